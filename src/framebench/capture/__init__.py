@@ -1,0 +1,1 @@
+"""From a running game to a balanced, verified dataset."""

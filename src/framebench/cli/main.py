@@ -1,0 +1,84 @@
+# PYTHON_ARGCOMPLETE_OK
+"""The `framebench` command.
+
+Each command is a module of this package with `configure(parser)` and `run(args) -> int`. Only
+the chosen one is imported, and it imports the library inside `run`, so that help starts at once.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from framebench.cli.output import say
+from framebench.errors import FramebenchError, InputError, unknown_name
+from framebench.version import __version__
+
+COMMANDS = {
+    "capture": ("capture", "freeze and label frames of a game"),
+    "verify": ("verify", "check a dataset's labels against pixels and the emulator"),
+    "show": ("show", "draw a contact sheet with the labels on top"),
+    "preprocess": ("preprocess", "apply a view to one screenshot"),
+    "eval": ("evaluate", "score a model on a dataset"),
+    "diagnose": ("diagnose", "say whether a model fails to see or fails to reason"),
+    "rescore": ("rescore", "score a run's replies again, without the model"),
+    "compare": ("compare", "test two runs against each other on their shared frames"),
+    "report": ("report", "write an HTML report and tables for one or more runs"),
+    "merge": ("merge", "join the shards of a capture or a run"),
+    "publish": ("publish", "upload a dataset or a run to the Hugging Face Hub"),
+    "import": ("import_states", "make a dataset from Mesen states or screenshots with RAM"),
+    "calibrate": ("calibrate", "draft a memory-map profile for a ROM"),
+    "play": ("play", "let a model play a game"),
+    "list": ("listing", "list the games, models, tasks, views or recipes"),
+    "completion": ("completion", "print the shell code for tab completion"),
+}
+
+
+def build_parser(configured: Sequence[str] = tuple(COMMANDS)) -> argparse.ArgumentParser:
+    """The parser, with the flags of the `configured` commands only."""
+    parser = argparse.ArgumentParser(
+        prog="framebench",
+        description="Did a vision-language model fail to see a game frame, or fail to reason?",
+    )
+    parser.add_argument("--version", action="version", version=f"framebench {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, (module_name, summary) in COMMANDS.items():
+        # Abbreviations would turn every later flag into a break for someone's script.
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in configured:
+            module = importlib.import_module(f"framebench.cli.{module_name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status: 0 done, 1 failed or incomplete, 2 bad input."""
+    if "_ARGCOMPLETE" in os.environ:
+        import argcomplete
+
+        argcomplete.autocomplete(build_parser())
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        if words and not words[0].startswith("-") and words[0] not in COMMANDS:
+            raise unknown_name("command", words[0], COMMANDS)
+        args = build_parser(words[:1]).parse_args(words or ["--help"])
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except FramebenchError as error:
+        say(f"error: {error}")
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        say("Interrupted. What was finished is kept: the same command resumes.")
+        return 1
+    except BrokenPipeError:
+        # The reader has gone; without this, Python complains again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        say(f"error: {where}{error.strerror or error}. Check the path, its rights and free space.")
+        bad_path = FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError
+        return 2 if isinstance(error, bad_path) else 1
+    return status

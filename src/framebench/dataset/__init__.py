@@ -1,0 +1,1 @@
+"""Frames and the folders that hold them."""

@@ -1,0 +1,34 @@
+"""Digests of files, and of what a dataset's frames say."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from framebench.dataset.frame import Frame
+from framebench.pictures import decode
+
+# Fixed for format version 1: a change here changes the digest of every dataset.
+_LABELS = (
+    *("id", "game", "episode", "maze", "objects", "pellets", "open_directions"),
+    *("pellet_directions", "moves", "unsettled", "twin_of", "edit"),
+    *("junction", "threat", "cleared", "pellets_left"),
+)
+
+
+def frame_digest(frame: Frame) -> bytes:
+    """SHA-256 of everything that a score can depend on: the labels and the pixels.
+
+    PNG bytes, RAM and states are left out. They differ between zlib builds and between cores,
+    and a commercial game's memory is stripped before it is published.
+    """
+    digest = hashlib.sha256(json.dumps([getattr(frame, name) for name in _LABELS]).encode())
+    for png in (*frame.history, frame.image):
+        picture = decode(png, f"The picture of frame {frame.id}")
+        digest.update(repr(picture.shape).encode())
+        digest.update(picture.tobytes())
+    return digest.digest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,59 @@
+"""`manifest.json`: what a dataset is, and the digests that prove it whole."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+from framebench.errors import InputError
+from framebench.files.records import read_record
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+SHARD_PATTERN = r"^data/[A-Za-z0-9][A-Za-z0-9_-]*\.parquet$"
+
+Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+
+
+class GameSource(BaseModel):
+    """Where one game's frames came from."""
+
+    model_config = ConfigDict(frozen=True)
+
+    emulator_version: str | None = None
+    rom_hash: str | None = None
+    art: str = "The game's art belongs to its rights holders."
+    private_memory: bool = False
+    """True where RAM and states may hold a commercial game's code and data (a user's SNES ROM)."""
+    profile: str | None = None
+    """The text of the memory-map profile that the labels were read through."""
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format: Literal["framebench-dataset"] = "framebench-dataset"
+    format_version: int = FORMAT_VERSION
+    framebench_version: str
+    recipe: dict[str, JsonValue]
+    """The settings that made the set. No local path belongs here."""
+    command: str | None = None
+    """The command that rebuilds the set."""
+    games: dict[str, GameSource]
+    frames: int = Field(ge=1)
+    episodes: int
+    strata: dict[str, dict[str, int]]
+    content_digest: Sha256
+    files: dict[Annotated[str, Field(pattern=SHARD_PATTERN)], Sha256] = Field(min_length=1)
+    """Each shard's SHA-256, in reading order."""
+
+
+def read_manifest(folder: Path) -> Manifest:
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {folder}. Make a dataset with `framebench capture`.")
+    if not (folder / MANIFEST).exists():
+        raise InputError(
+            f"{folder} has no {MANIFEST}: it is not a dataset, or its capture is unfinished. "
+            "To finish a capture, run the same `framebench capture` command again."
+        )
+    return read_record(folder / MANIFEST, Manifest, FORMAT_VERSION)

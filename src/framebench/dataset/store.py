@@ -1,0 +1,119 @@
+"""Opening a dataset folder and reading its frames."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from framebench.dataset.columns import COLUMNS, MEMORY_COLUMNS, from_batch
+from framebench.dataset.digest import file_digest, frame_digest
+from framebench.dataset.frame import Frame
+from framebench.dataset.limits import MAX_ROW_GROUP_BYTES, frame_fault
+from framebench.dataset.manifest import Manifest, read_manifest
+from framebench.errors import InputError
+
+_ROWS_AT_ONCE = 32
+_MAX_VALUES_IN_A_GROUP = 1 << 24
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A folder of frames whose files match their manifest. Frames are read as they are needed."""
+
+    folder: Path
+    manifest: Manifest
+    origin: str | None = None
+    """Where it came from, if not from a local folder: a recipe's name, or `hf://REPO@COMMIT`."""
+
+    @property
+    def digest(self) -> str:
+        """The content digest: equal for two sets with the same pictures and labels, in order."""
+        return self.manifest.content_digest
+
+    def __len__(self) -> int:
+        return self.manifest.frames
+
+    def __iter__(self) -> Iterator[Frame]:
+        return self.frames()
+
+    def frames(self, limit: int | None = None, *, memory: bool = True) -> Iterator[Frame]:
+        """The leading `limit` frames, or all; without `ram` and `state` unless `memory`."""
+        columns = [name for name in COLUMNS if memory or name not in MEMORY_COLUMNS]
+        return islice(self._read(columns), limit)
+
+    def check(self) -> None:
+        """Decode every frame and recompute the content digest; raise if anything is amiss."""
+        digest = hashlib.sha256()
+        ids: set[str] = set()
+        for frame in self:
+            if frame.id in ids:
+                raise _damaged(self.folder, f"two frames have the id {frame.id!r}")
+            ids.add(frame.id)
+            digest.update(frame_digest(frame))
+        if digest.hexdigest() != self.digest:
+            raise _damaged(self.folder, "its frames do not match the manifest's content digest")
+
+    def _read(self, columns: list[str]) -> Iterator[Frame]:
+        for name in self.manifest.files:
+            with _shard(self.folder, name) as shard:
+                for batch in shard.iter_batches(_ROWS_AT_ONCE, columns=columns, use_threads=False):
+                    for frame in from_batch(batch):
+                        if fault := frame_fault(frame):
+                            raise _damaged(self.folder, f"frame {frame.id!r:.60}: {fault}")
+                        yield frame
+
+
+def open_folder(folder: str | PathLike[str], origin: str | None = None) -> Dataset:
+    """Open a dataset, after checking each shard's digest, columns and size."""
+    root = Path(folder).expanduser()
+    manifest = read_manifest(root)
+    rows = 0
+    for name, expected in manifest.files.items():
+        path = root / name
+        if not path.resolve().is_relative_to(root.resolve()):
+            raise _damaged(root, f"{name} is a link that leaves the folder")
+        if not path.is_file():
+            raise _damaged(root, f"{name} is missing")
+        if file_digest(path) != expected:
+            raise _damaged(root, f"{name} does not match its digest in the manifest")
+        with _shard(root, name) as shard:
+            if fault := _shard_fault(shard):
+                raise _damaged(root, f"{name} {fault}")
+            rows += shard.metadata.num_rows
+    if rows != manifest.frames:
+        raise _damaged(root, f"it holds {rows} frames and its manifest says {manifest.frames}")
+    return Dataset(root, manifest, origin)
+
+
+@contextmanager
+def _shard(folder: Path, name: str) -> Iterator[Any]:
+    try:
+        with pq.ParquetFile(folder / name, pre_buffer=False) as shard:
+            yield shard
+    except (pa.ArrowException, OSError, UnicodeDecodeError):
+        raise _damaged(folder, f"{name} is not readable Parquet") from None
+
+
+def _shard_fault(shard: Any) -> str | None:
+    schema = shard.schema_arrow
+    for name, column in COLUMNS.items():
+        if schema.names.count(name) != 1 or schema.field(name).type != column.type:
+            return f"lacks the column {name!r}, or has it with another type"
+    for index in range(shard.metadata.num_row_groups):
+        group = shard.metadata.row_group(index)
+        # Run-length coding lets a few stored bytes stand for billions of values.
+        values = sum(group.column(n).num_values for n in range(group.num_columns))
+        if group.total_byte_size > MAX_ROW_GROUP_BYTES or values > _MAX_VALUES_IN_A_GROUP:
+            return f"has a row group over the limit of {MAX_ROW_GROUP_BYTES >> 20} MiB"
+    return None
+
+
+def _damaged(folder: Path, cause: str) -> InputError:
+    return InputError(f"The dataset in {folder} is damaged: {cause}. Capture or download it again.")

@@ -1,0 +1,1 @@
+"""Where files live, how they are written safely, and how users' own files are read."""

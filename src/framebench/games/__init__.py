@@ -1,0 +1,1 @@
+"""Games: each turns an emulator's RAM into a scene."""

@@ -1,0 +1,30 @@
+"""What the rest of framebench knows of a game, and the registry of games."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from framebench.games.scene import Scene
+from framebench.pictures import Picture
+from framebench.registry import Registry
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game:
+    """A game's fixed facts. Its words (names, colours, rules) are in `rubrics/games/`."""
+
+    name: str
+    title: str
+    console: str
+    size: tuple[int, int]
+    """Width and height of a stored picture."""
+    actions: tuple[str, ...]
+    """The actions that a model chooses among."""
+    is_maze: bool
+    art: str
+    """A sentence for dataset cards on who owns the game's pictures."""
+    read_pictures: Callable[[Sequence[Picture]], Scene | None] | None = None
+    """The scene as a classical program sees it in native-size pictures (oldest first, the frame
+    itself last), without RAM; None if it finds no player."""
+
+
+GAMES: Registry[Game] = Registry("game", "framebench.games", "framebench.games")

@@ -1,0 +1,127 @@
+"""The contract between a run and a model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+from framebench.dataset.frame import Frame
+from framebench.errors import FramebenchError
+from framebench.tasks.task import Finish, Style, Task
+
+
+class Message(NamedTuple):
+    role: Literal["user", "assistant"]
+    parts: tuple[str | bytes, ...]
+    """Text and PNGs, in order."""
+
+
+class Subject(NamedTuple):
+    """What a request is about. Only baselines look at it; it is never sent anywhere."""
+
+    frame: Frame
+    task: Task
+    view: str
+    style: Style
+    scale: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    messages: tuple[Message, ...]
+    max_tokens: int
+    """Room for the answer. A back end adds what thinking needs."""
+    options: tuple[str, ...] = ()
+    """If given, the model generates nothing and returns each option's log-probability."""
+    repeat: int = 0
+    subject: Subject | None = None
+
+
+class Usage(NamedTuple):
+    """Token counts. Input includes the cached tokens, and output includes the reasoning."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    reasoning_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    finish: Finish = "stop"
+    usage: Usage = field(default_factory=Usage)
+    log_probabilities: tuple[float, ...] = ()
+
+
+class NoReplyError(FramebenchError):
+    """This request got no reply. It is missing data, and others may still succeed.
+
+    Any other `FramebenchError` from a model (a bad key, an unknown model) stops the run.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        retry: bool = False,
+        rate_limited: bool = False,
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.retry = retry or rate_limited
+        self.rate_limited = rate_limited
+        self.retry_after = retry_after
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelInfo:
+    """Who answers, and what it can do. Known before any weights are loaded."""
+
+    backend: str
+    id: str
+    revision: str | None = None
+    settings: Mapping[str, str | int | float | bool | None] = field(default_factory=dict)
+    """Everything else that can change a reply. Never a key."""
+    notes: tuple[str, ...] = ()
+    """What the user should be told before the run: the weights picked, a setting not honoured."""
+    concurrency: int = 1
+    """How many calls of `answer` may be in flight by default."""
+    group_size: int = 1
+    """How many requests one call may hold. They should start with the same picture."""
+    likelihood: bool = False
+    cacheable: bool = True
+    """False where the fields above do not identify the model, or a reply costs nothing."""
+
+
+class Model(Protocol):
+    info: ModelInfo
+
+    async def answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        """One reply for each request, in one attempt: retrying is the caller's business."""
+
+    async def close(self) -> None:
+        """Release connections and weights."""
+
+
+BatchState = Literal["running", "ended"]
+
+
+class BatchModel(Model, Protocol):
+    """A model whose provider also answers offline, in batches."""
+
+    batch_requests: int
+    batch_bytes: int
+    """The provider's limits on one batch."""
+
+    async def submit_batch(self, label: str, requests: Mapping[str, Request]) -> str:
+        """Send requests, keyed by ids of at most 64 letters and digits; return the batch's id."""
+
+    async def find_batch(self, label: str, ids: Sequence[str], since: float) -> str | None:
+        """The id of a batch whose submission was cut off before its id could be recorded."""
+
+    async def batch_state(self, batch: str) -> BatchState:
+        """Whether its results are ready."""
+
+    async def batch_results(self, batch: str) -> Mapping[str, Reply | NoReplyError]:
+        """What became of each request of an ended batch."""

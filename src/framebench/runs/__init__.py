@@ -1,0 +1,1 @@
+"""Asking a model about a dataset, and keeping every reply."""

@@ -1,0 +1,27 @@
+"""One line of `scores.jsonl`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from framebench.tasks.task import Answer, Status
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Score:
+    """One question, its reply and the verdict. Derived from the journal, never the other way."""
+
+    frame_id: str
+    task: str
+    view: str
+    reply: str | None
+    status: Status
+    answer: Answer | None
+    correct: bool | None
+    metrics: Mapping[str, bool] = field(default_factory=dict)
+    """Every metric that the frame settles; empty when no reply came."""
+    episode: str
+    repeat: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0.0
+    error: str | None = None

@@ -1,0 +1,1 @@
+"""Questions about a frame: rubrics, prompts, reading replies and scoring them."""
