@@ -1,0 +1,1 @@
+"""Reading a maze game from its pixels alone. Nothing here sees RAM or labels."""

@@ -1,0 +1,37 @@
+"""What a game's reader reports of one picture of its maze."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from framebench.games.scene import GameObject
+from framebench.pictures import Picture
+
+Mask: TypeAlias = NDArray[np.bool_]
+"""Height x width."""
+
+
+class Box(NamedTuple):
+    """A rectangle by its edges: the whole of a 160x210 picture is (0, 0, 160, 210)."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class MazeSight:
+    """The player and the walls, in the pixels of `picture`."""
+
+    picture: Picture
+    """The game's screen at native size."""
+    player: GameObject
+    open_directions: tuple[str, ...]
+    walls: Mask
+    things: Mask
+    """Sprites, pellets and text: the pixels that no mark may cover."""
+    box: Box | None = None
+    """Where the screen lies in the screenshot it was taken from; None if it is that screenshot."""
