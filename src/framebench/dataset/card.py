@@ -1,21 +1,12 @@
 """The dataset card, `README.md`."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import yaml
-
 from framebench.dataset.columns import COLUMNS
 from framebench.dataset.manifest import Manifest
+from framebench.files.cards import card, plain, table
 
-CARD = "README.md"
-BEGIN = "<!-- framebench: generated from here; write your own text above or below -->"
-END = "<!-- framebench: end of generated text -->"
-
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.S | re.M)
-# The owner's values stand for every key but those that describe the files.
-_GENERATED_KEYS = ("configs", "size_categories", "dataset_info")
 _MOST_VALUES_LISTED = 12
 
 _PROVEN = """\
@@ -70,56 +61,6 @@ def dataset_card(
         "No ROM is included.",
     ]
     return card(metadata, "\n\n".join(part for part in parts if part))
-
-
-def card(metadata: Mapping[str, Any], body: str) -> str:
-    """A card whose body is marked as generated."""
-    return _joined(metadata, f"{BEGIN}\n\n{body}\n\n{END}\n")
-
-
-def merge_card(new: str, old: str | None) -> str:
-    """`new`, keeping the metadata and the text that an owner added to `old`."""
-    if old is None:
-        return new
-    metadata, body = _split(new)
-    old_metadata, old_body = _split(old.removeprefix("\ufeff").replace("\r\n", "\n"))
-    kept = {key: value for key, value in old_metadata.items() if key not in _GENERATED_KEYS}
-    if str(kept.get("pretty_name", "")).startswith("framebench "):
-        del kept["pretty_name"]
-    before, begun, rest = old_body.partition(BEGIN)
-    _, ended, after = rest.partition(END)
-    if not (begun and ended):
-        before, after = "", old_body.replace(BEGIN, "").replace(END, "")
-    text = "\n\n".join(part.strip("\n") for part in (before, body, after) if part.strip())
-    return _joined({**metadata, **kept}, text + "\n")
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """A Markdown table of cells that are Markdown already."""
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
-
-
-def plain(text: str) -> str:
-    """`text` on one line, with nothing in it that Markdown would act on."""
-    return re.sub(r"([\\`*_\[\]<>|&!#])", r"\\\1", " ".join(text.split()))
-
-
-def _joined(metadata: Mapping[str, Any], body: str) -> str:
-    return (
-        f"---\n{yaml.safe_dump(dict(metadata), sort_keys=False, allow_unicode=True)}---\n\n{body}"
-    )
-
-
-def _split(text: str) -> tuple[dict[str, Any], str]:
-    """Metadata and body. Front matter that does not parse stays in the body, so it is not lost."""
-    if match := _FRONT_MATTER.match(text):
-        try:
-            metadata = yaml.safe_load(match[1]) or {}
-        except (yaml.YAMLError, RecursionError):
-            metadata = None
-        if isinstance(metadata, dict):
-            return metadata, text[match.end() :]
-    return {}, text
 
 
 def _counts(counts: Mapping[str, int]) -> str:

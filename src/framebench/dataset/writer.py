@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow.parquet as pq
 from pydantic import JsonValue
 
-from framebench.dataset.card import CARD, dataset_card, merge_card
+from framebench.dataset.card import dataset_card
 from framebench.dataset.columns import SCHEMA, from_batch, to_batch
 from framebench.dataset.digest import file_digest, frame_digest
 from framebench.dataset.frame import Frame
@@ -20,6 +20,7 @@ from framebench.dataset.manifest import MANIFEST, GameSource, Manifest
 from framebench.dataset.store import Dataset
 from framebench.errors import FramebenchError, InputError
 from framebench.files.atomic import write_whole
+from framebench.files.cards import CARD, merge_card
 from framebench.files.documents import read_text
 from framebench.version import __version__
 
