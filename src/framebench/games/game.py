@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from framebench.games.machine import Machine, Setup
 from framebench.games.scene import Scene
 from framebench.pictures import Picture
 from framebench.registry import Registry
@@ -22,6 +23,12 @@ class Game:
     is_maze: bool
     art: str
     """A sentence for dataset cards on who owns the game's pictures."""
+    boot: Callable[[Setup], Machine]
+    """Load the game into a new emulator."""
+    accepts: tuple[str, ...] = ()
+    """Which of `rom`, `profile`, `state` and `core` a user may give it."""
+    needs_rom: bool = False
+    """True of the game that runs users' own ROMs. Its scenes may bear their profile's name."""
     read_pictures: Callable[[Sequence[Picture]], Scene | None] | None = None
     """The scene as a classical program sees it in native-size pictures (oldest first, the frame
     itself last), without RAM; None if it finds no player."""

@@ -1,0 +1,62 @@
+"""Trying actions out in an emulator."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from framebench.emulators.emulator import Emulator
+
+
+@contextmanager
+def undone(emulator: Emulator) -> Iterator[bytes]:
+    """Give the present state, and return to it afterwards. The screen does not come back."""
+    state = emulator.save()
+    try:
+        yield state
+    finally:
+        emulator.restore(state)
+
+
+def each_action(emulator: Emulator, actions: Iterable[str], frames: int) -> Iterator[str]:
+    """Yield each action once it has been held for `frames` from the present state."""
+    with undone(emulator) as state:
+        for action in actions:
+            emulator.restore(state)
+            emulator.step(action, frames)
+            yield action
+
+
+def escapes(
+    emulator: Emulator,
+    *,
+    lost: Callable[[], bool],
+    choices: Callable[[], Iterable[str]],
+    stride: int,
+    horizon: int,
+    key: Callable[[], object] | None = None,
+) -> bool:
+    """Whether some continuation keeps `lost` false for `horizon` frames. Leaves the state changed.
+
+    A depth-first search that picks among `choices`, most promising first, every `stride` frames.
+    Two states with the same `key` (by default, the RAM) at the same depth are searched once.
+    """
+    identity = key or emulator.ram
+    seen: set[tuple[int, object]] = set()
+
+    def search(left: int) -> bool:
+        if lost():
+            return False
+        if left <= 0:
+            return True
+        if (visit := (left, identity())) in seen:
+            return False
+        seen.add(visit)
+        state = emulator.save()
+        for tried, action in enumerate(list(choices())):
+            if tried:
+                emulator.restore(state)
+            emulator.step(action, min(stride, left))
+            if search(left - stride):
+                return True
+        return False
+
+    return search(horizon)
