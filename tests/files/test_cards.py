@@ -1,0 +1,36 @@
+import yaml
+
+from framebench.files.cards import card, merge_card, plain
+
+OLD = card({"tags": ["a"], "configs": ["old"]}, "# Title\n\nTen frames.\n\nThe end.")
+NEW = card({"tags": ["a"], "configs": ["new"]}, "# Title\n\nFive frames.\n\nThe end.")
+
+
+def test_an_untouched_card_is_simply_replaced():
+    assert merge_card(NEW, OLD) == NEW
+
+
+def test_what_an_owner_adds_anywhere_survives_once():
+    edited = (
+        OLD.replace("tags:", "license: cc0-1.0\ntags:")
+        .replace("<!-- framebench: generated", "Above.\n\n<!-- framebench: generated")
+        .replace("Ten frames.", "Ten frames.\n\nBetween.")
+    ) + "\n## Citation\n\nBelow.\n"
+    merged = merge_card(NEW, edited.replace("\n", "\r\n"))
+    assert [merged.count(text) for text in ("Above.", "Between.", "Below.")] == [1, 1, 1]
+    assert "Ten frames." not in merged
+    metadata = yaml.safe_load(merged.split("---")[1])
+    assert metadata == {"license": "cc0-1.0", "tags": ["a"], "configs": ["new"]}
+    assert merge_card(merged, merged) == merged
+    assert merge_card(NEW, merged) == merged
+
+
+def test_a_card_written_wholly_by_hand_is_kept():
+    merged = merge_card(NEW, "---\n: [broken\n---\nMy words.")
+    assert "My words." in merged
+    assert "[broken" in merged
+    assert "Five frames." in merged
+
+
+def test_text_cannot_become_markup():
+    assert plain("<b>a|b</b>\n[x](y)") == r"\<b\>a\|b\</b\> \[x\](y)"
