@@ -23,5 +23,8 @@ class Score:
     repeat: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    seconds: float = 0.0
+    seconds: float | None = None
+    """How long the reply took when it was made; None for a batch's, or where none came."""
+    reused: bool = False
+    """An identical request had been answered before. Tokens and seconds are that reply's."""
     error: str | None = None

@@ -1,0 +1,83 @@
+"""`run.json`: who was asked what, about which frames, under which settings."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+from framebench.dataset.limits import MAX_HISTORY
+from framebench.dataset.manifest import Sha256
+from framebench.tasks.task import Style
+
+FORMAT_VERSION = 1
+MAX_REPEATS = 1000
+MAX_SCALE = 16
+MAX_SHOTS = 32
+
+Answers: TypeAlias = Literal["generate", "likelihood"]
+Count = Annotated[int, Field(ge=0, lt=1 << 48)]
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class ModelRecord(_Record):
+    name: str
+    """What the user called it: an alias, `BACKEND:ID`, or a function's name."""
+    backend: str
+    id: str
+    revision: str | None = None
+    settings: dict[str, str | int | float | bool | None] = {}
+    notes: tuple[str, ...] = ()
+
+
+class DatasetRecord(_Record):
+    digest: Sha256
+    """The content digest of the whole dataset, however many of its frames the run holds."""
+    origin: str | None = None
+    """A recipe's name or `hf://REPO@COMMIT`; None for a local folder."""
+    frames: Count
+    games: tuple[str, ...]
+    recipe: dict[str, JsonValue] = {}
+
+
+class RunSettings(_Record):
+    prompt: Style = "structured"
+    answers: Answers = "generate"
+    scale: int = Field(default=3, ge=1, le=MAX_SCALE)
+    history: int = Field(default=0, ge=0, le=MAX_HISTORY)
+    shots: int = Field(default=0, ge=0, le=MAX_SHOTS)
+    shots_digest: Sha256 | None = None
+    """The content digest of the dataset that the worked examples came from."""
+    repeats: int = Field(default=1, ge=1, le=MAX_REPEATS)
+    max_tokens: int | None = Field(default=None, ge=1)
+    """Room for each answer; None leaves it to the rubric."""
+    limit: int | None = Field(default=None, ge=1)
+    shard: tuple[int, int] | None = None
+
+
+class RunInfo(_Record):
+    format: Literal["framebench-run"] = "framebench-run"
+    format_version: int = FORMAT_VERSION
+    command: Literal["eval", "diagnose"]
+    model: ModelRecord
+    judge: ModelRecord | None = None
+    settings: RunSettings
+    dataset: DatasetRecord
+    rubric_digests: dict[str, str]
+    """Each task's digest, in the order of asking."""
+    plan: dict[str, dict[str, Count]]
+    """By view, then by task: how many questions there are to ask, repeats included."""
+    skipped_tasks: dict[str, str] = {}
+    """Tasks that were wanted but are not asked at all, each with the reason."""
+    frames: Count
+    """How many frames the run holds."""
+    frames_set_aside: Count = 0
+    """Frames left out because their episodes supply the worked examples."""
+    frames_sha256: Sha256
+    versions: dict[str, str]
+    created: str
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        return tuple(self.plan)

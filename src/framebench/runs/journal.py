@@ -1,0 +1,182 @@
+"""`journal.jsonl`: a line for each reply as it came, or for why there is none.
+
+Lines are only ever added. Where a slot has several, the last one counts. A line that cannot be
+read is passed over, so its question counts as not yet asked.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple, TypeAlias
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
+
+from framebench.runs.appending import AppendFile, own_file
+from framebench.runs.info import Count
+from framebench.runs.parts import PromptIds
+from framebench.tasks.task import Finish
+
+JOURNAL = "journal.jsonl"
+MAX_LINE_BYTES = 8 << 20
+
+Role: TypeAlias = Literal["answer", "prior", "judge"]
+"""What a reply is: the answer, the options' likelihoods with no picture, or a judge's verdict."""
+
+_Amount = Annotated[float, Field(ge=0, le=1e12)]
+
+
+class Slot(NamedTuple):
+    """The place of one reply in a run."""
+
+    frame_id: str
+    task: str
+    view: str
+    repeat: int = 0
+    role: Role = "answer"
+
+
+@with_config(ConfigDict(allow_inf_nan=False))
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Entry:
+    """One line. It has a `reply`, an `error`, or the reason why the question was `skipped`."""
+
+    frame_id: str
+    task: str
+    view: str
+    repeat: Count = 0
+    role: Role = "answer"
+    reply: str | None = None
+    finish: Finish = "stop"
+    error: str | None = None
+    skipped: str | None = None
+    options: tuple[str, ...] = ()
+    log_probabilities: tuple[float, ...] = ()
+    input_tokens: Count = 0
+    output_tokens: Count = 0
+    cached_tokens: Count = 0
+    cache_write_tokens: Count = 0
+    reasoning_tokens: Count = 0
+    seconds: _Amount | None = None
+    cost: _Amount | None = None
+    """US dollars paid for this line; None if it was reused or no price was known."""
+    reused: bool = False
+    key: str = ""
+    """The digest of the request: model, settings, prompt, pictures and repeat."""
+    prompt: PromptIds = ()
+
+    @property
+    def slot(self) -> Slot:
+        return Slot(self.frame_id, self.task, self.view, self.repeat, self.role)
+
+
+_ENTRY = TypeAdapter(Entry)
+
+
+class Journal:
+    """The lines stay on disk; only their offsets are held, by frame and by request."""
+
+    def __init__(self, folder: Path, *, writable: bool = False) -> None:
+        self._path = own_file(folder / JOURNAL)
+        self._by_frame: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
+        self._by_key: dict[str, int] | None = {} if writable else None
+        self.spending = Spending()
+        self.unreadable = 0
+        """How many lines were passed over, a torn last one aside."""
+        end, unended = self._scan()
+        self._file = AppendFile(self._path, end) if writable else None
+        if self._file and unended:
+            self._file.append(b"\n")
+
+    def entries(self, frame_id: str) -> dict[Slot, Entry]:
+        """The entry that counts for each slot of one frame."""
+        entries = self._read(self._by_frame.get(frame_id, ()))
+        return {entry.slot: entry for entry in entries}
+
+    def frame_ids(self) -> list[str]:
+        return list(self._by_frame)
+
+    def reply_to(self, key: str) -> Entry | None:
+        """An entry that answers this very request, in whichever slot."""
+        if self._by_key is None or key not in self._by_key:
+            return None
+        return self._read([self._by_key[key]])[0]
+
+    def add(self, entry: Entry) -> None:
+        assert self._file is not None, "the journal was opened for reading"
+        line = _ENTRY.dump_json(entry, exclude_defaults=True) + b"\n"
+        self._index(entry, self._file.append(line))
+
+    def close(self) -> None:
+        if self._file is not None:
+            self._file.close()
+
+    def _read(self, offsets: "array[int] | list[int] | tuple[()]") -> list[Entry]:
+        if not offsets:
+            return []
+        with self._path.open("rb") as file:
+            lines = [(file.seek(offset), file.readline(MAX_LINE_BYTES))[1] for offset in offsets]
+        return [entry for line in lines if (entry := _parse(line))]
+
+    def _index(self, entry: Entry, offset: int) -> None:
+        self._by_frame[entry.frame_id].append(offset)
+        self.spending.add(entry)
+        if self._by_key is not None and entry.reply is not None:
+            self._by_key.setdefault(entry.key, offset)
+
+    def _scan(self) -> tuple[int, bool]:
+        """Index the file. Return where its whole lines end, and whether a line break is owed."""
+        end, unended = 0, False
+        for line in _lines(self._path):
+            entry, ended = _parse(line), line.endswith(b"\n")
+            if entry is not None:
+                self._index(entry, end)
+            elif not ended and len(line) < MAX_LINE_BYTES:
+                break
+            elif line.strip():
+                self.unreadable += ended
+            end, unended = end + len(line), not ended
+        return end, unended
+
+
+@dataclass
+class Spending:
+    """What a run has asked of its models. Reused replies add no tokens and no cost."""
+
+    replies: int = 0
+    reused: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    reasoning_tokens: int = 0
+    cost: float | None = None
+    """US dollars; None if no price was known."""
+
+    def add(self, entry: Entry) -> None:
+        if entry.reply is None:
+            return
+        if entry.reused:
+            self.reused += 1
+            return
+        self.replies += 1
+        self.input_tokens += entry.input_tokens
+        self.output_tokens += entry.output_tokens
+        self.cached_tokens += entry.cached_tokens
+        self.reasoning_tokens += entry.reasoning_tokens
+        if entry.cost is not None:
+            self.cost = (self.cost or 0.0) + entry.cost
+
+
+def _lines(path: Path) -> Iterator[bytes]:
+    if path.exists():
+        with path.open("rb") as file:
+            yield from iter(lambda: file.readline(MAX_LINE_BYTES), b"")
+
+
+def _parse(line: bytes) -> Entry | None:
+    try:
+        entry = _ENTRY.validate_json(line)
+    except ValidationError:
+        return None
+    return entry if (entry.reply, entry.error, entry.skipped).count(None) == 2 else None

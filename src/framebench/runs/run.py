@@ -1,0 +1,219 @@
+"""A run folder, opened for reading. It needs no dataset, ROM, key or model."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+from pydantic import BaseModel, JsonValue
+
+from framebench.dataset.frame import Frame
+from framebench.errors import InputError
+from framebench.files.records import read_record
+from framebench.models.model import Message
+from framebench.runs.appending import own_file
+from framebench.runs.frames import FRAMES, has_frames, read_frames
+from framebench.runs.info import FORMAT_VERSION, RunInfo
+from framebench.runs.journal import JOURNAL, Entry, Journal, Slot, Spending
+from framebench.runs.judge import Grader, GraderAccuracy
+from framebench.runs.parts import PROMPTS, Parts
+from framebench.runs.score import Score
+from framebench.runs.scoring import score
+from framebench.tasks.catalog import unpack_tasks
+from framebench.tasks.task import Task
+
+INFO = "run.json"
+RUBRICS = "rubrics.json"
+SCORES = "scores.jsonl"
+SUMMARY = "summary.json"
+REPORT = "report.html"
+
+DERIVED_FILES = (SCORES, SUMMARY, REPORT)
+RUN_FILES = (INFO, RUBRICS, FRAMES, JOURNAL, PROMPTS, *DERIVED_FILES)
+"""All that there is to copy or publish."""
+
+
+class Rubrics(BaseModel):
+    """`rubrics.json`."""
+
+    format_version: int = FORMAT_VERSION
+    rubrics: dict[str, JsonValue]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Counts:
+    """What became of the planned questions."""
+
+    planned: int
+    answered: int
+    """Those with a reply, readable or not."""
+    errors: int
+    skipped: int
+    """Those that their view could not show."""
+    skipped_frames: Mapping[str, int] = field(default_factory=dict)
+    """By view, how many frames it could not show."""
+
+    @property
+    def missing(self) -> int:
+        """Those not yet asked."""
+        return max(0, self.planned - self.answered - self.errors - self.skipped)
+
+    @property
+    def complete(self) -> bool:
+        return not self.errors and not self.missing
+
+
+class Run:
+    """The run as it stood when opened. Scores are derived from its journal, a frame at a time."""
+
+    def __init__(self, folder: Path, info: RunInfo, tasks: Mapping[str, Task]) -> None:
+        self.folder = folder
+        self.info = info
+        self.tasks = tasks
+        """By name, in the order of asking."""
+        self.journal = Journal(folder)
+        self._counts: Counts | None = None
+
+    def frames(self) -> Iterator[Frame]:
+        """The frames under test, without RAM or states."""
+        return read_frames(self.folder)
+
+    def scores(self) -> Iterator[Score]:
+        """A score for each question asked: by frame, then view, task and repeat."""
+        return (line for _, lines in self.scored_frames() for line in lines)
+
+    def scored_frames(self) -> Iterator[tuple[Frame, list[Score]]]:
+        """Every frame with its scores, in one pass. A frame not yet asked about has none."""
+        statuses: Counter[str] = Counter()
+        hidden: Counter[str] = Counter()
+        history = self.info.settings.history
+        for frame in self.frames():
+            entries = self.journal.entries(frame.id)
+            answers = self._answers(entries)
+            skipped = [entry.view for entry in answers if entry.skipped is not None]
+            lines = [
+                score(entry, entries, frame, self.tasks[entry.task], self._grader, history)
+                for entry in answers
+                if entry.skipped is None
+            ]
+            statuses.update([line.status for line in lines] + ["skipped"] * len(skipped))
+            hidden.update(set(skipped))
+            yield frame, lines
+        self._counts = Counts(
+            planned=sum(sum(tasks.values()) for tasks in self.info.plan.values()),
+            answered=statuses.total() - statuses["error"] - statuses["skipped"],
+            errors=statuses["error"],
+            skipped=statuses["skipped"],
+            skipped_frames={view: hidden[view] for view in self.info.plan if view in hidden},
+        )
+
+    @property
+    def counts(self) -> Counts:
+        """Free after a whole pass over the scores; otherwise it makes one."""
+        if self._counts is None:
+            for _ in self.scored_frames():
+                pass
+        assert self._counts is not None
+        return self._counts
+
+    @property
+    def spending(self) -> Spending:
+        return self.journal.spending
+
+    def prompt(self, line: Score) -> tuple[Message, ...] | None:
+        """The exact messages sent for a score, pictures as PNG bytes; None if they are lost."""
+        slot = Slot(line.frame_id, line.task, line.view, line.repeat)
+        entry = self.journal.entries(line.frame_id).get(slot)
+        return self.parts.messages(entry.prompt) if entry and entry.prompt else None
+
+    def grader_accuracy(self) -> list[GraderAccuracy]:
+        """How the grader of free-text replies does on descriptions of known truth."""
+        return self._grader.accuracy(list(self.tasks.values()), self.frames())
+
+    @cached_property
+    def parts(self) -> Parts:
+        return Parts(self.folder)
+
+    @cached_property
+    def _grader(self) -> Grader:
+        if self.info.judge is None:
+            return Grader()
+        return Grader(_Verdicts(self.journal), self.info.judge.name)
+
+    def _answers(self, entries: Mapping[Slot, Entry]) -> list[Entry]:
+        """The entries that are answers to planned questions, in the plan's order."""
+        places, repeats = self._places, self.info.settings.repeats
+        answers = [
+            entry
+            for entry in entries.values()
+            if entry.role == "answer" and (entry.view, entry.task) in places
+            if entry.repeat < repeats
+        ]
+        return sorted(answers, key=lambda entry: (places[entry.view, entry.task], entry.repeat))
+
+    @cached_property
+    def _places(self) -> dict[tuple[str, str], int]:
+        pairs = [(view, task) for view, tasks in self.info.plan.items() for task in tasks]
+        return {pair: place for place, pair in enumerate(pairs)}
+
+
+def verdict_slot(key: str) -> Slot:
+    """Where the judge's reply to one of its requests is journalled."""
+    return Slot(f"judge:{key}", "", "", role="judge")
+
+
+class _Verdicts(Mapping[str, str]):
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def __getitem__(self, key: str) -> str:
+        slot = verdict_slot(key)
+        reply = self._journal.entries(slot.frame_id)[slot].reply
+        if reply is None:
+            raise KeyError(key)
+        return reply
+
+    def __iter__(self) -> Iterator[str]:
+        keys = (name.removeprefix("judge:") for name in self._journal.frame_ids())
+        return (key for key in keys if key in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+def is_run(folder: str | PathLike[str]) -> bool:
+    return (Path(folder).expanduser() / INFO).exists()
+
+
+def read_info(folder: Path) -> RunInfo:
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {folder}. Give the folder of a `framebench eval`.")
+    if not is_run(folder):
+        raise InputError(f"{folder} has no {INFO}, so it is not a run. Give the --out of an eval.")
+    return read_record(own_file(folder / INFO), RunInfo, FORMAT_VERSION)
+
+
+def open_run(folder: str | PathLike[str]) -> Run:
+    """Open a run, finished or not, after checking its frames and rubrics against `run.json`."""
+    root = Path(folder).expanduser()
+    info = read_info(root)
+    if not has_frames(root, info.frames_sha256):
+        raise _damaged(root, f"{FRAMES} is missing or does not match its digest")
+    if not own_file(root / RUBRICS).exists():
+        raise _damaged(root, f"{RUBRICS} is missing")
+    packed = read_record(root / RUBRICS, Rubrics, FORMAT_VERSION).rubrics
+    tasks = {task.name: task for task in unpack_tasks(packed)}
+    for name in (task for planned in info.plan.values() for task in planned):
+        if name not in tasks:
+            raise _damaged(root, f"{RUBRICS} lacks the task {json.dumps(name[:60])}")
+    return Run(root, info, tasks)
+
+
+def _damaged(folder: Path, cause: str) -> InputError:
+    return InputError(
+        f"The run in {folder} is damaged: {cause}. Restore it from a copy, or repeat the command "
+        "that made it."
+    )

@@ -1,0 +1,69 @@
+"""From journal entries to scores. Nothing here needs a model."""
+
+from collections.abc import Mapping
+
+from framebench.dataset.frame import Frame
+from framebench.runs.journal import Entry, Slot
+from framebench.runs.judge import Grader
+from framebench.runs.score import Score
+from framebench.tasks.task import Reading, Task
+
+_TIE = 1e-9
+
+
+def reply_text(entry: Entry, entries: Mapping[Slot, Entry]) -> str | None:
+    """What the model said; None if no reply came.
+
+    Under likelihood answers it is the option that the view made likelier by the most, or, for
+    the blind view, simply the likeliest. A tie is no answer.
+    """
+    if entry.reply is None or not entry.options:
+        return entry.reply
+    gains = list(entry.log_probabilities)
+    prior = entries.get(entry.slot._replace(role="prior"))
+    if prior is None or prior.reply is None or prior.options != entry.options:
+        return None
+    if not len(gains) == len(prior.log_probabilities) == len(entry.options):
+        return None
+    if entry.view != "blind":
+        gains = [seen - blind for seen, blind in zip(gains, prior.log_probabilities, strict=True)]
+    best = max(gains)
+    leaders = [text for text, gain in zip(entry.options, gains, strict=True) if best - gain < _TIE]
+    return leaders[0] if len(leaders) == 1 else ""
+
+
+def score(
+    entry: Entry,
+    entries: Mapping[Slot, Entry],
+    frame: Frame,
+    task: Task,
+    grader: Grader,
+    history: int,
+) -> Score:
+    """The verdict on one answer. `entries` are all those of its frame."""
+    text = reply_text(entry, entries)
+    reading, metrics, error = Reading("error"), None, entry.error
+    if text is not None:
+        reading = task.read(text, entry.finish, frame.game)
+        metrics = grader.grade(task, frame, text, reading, history)
+        if metrics is None:
+            reading, error = Reading("error"), "The judge gave no readable verdict."
+    elif error is None:
+        error = "The options' likelihoods without a picture are missing."
+    return Score(
+        frame_id=frame.id,
+        task=task.name,
+        view=entry.view,
+        reply=text,
+        status=reading.status,
+        answer=reading.answer,
+        correct=None if metrics is None else metrics.get(task.metrics[0], False),
+        metrics=metrics or {},
+        episode=frame.episode,
+        repeat=entry.repeat,
+        input_tokens=entry.input_tokens,
+        output_tokens=entry.output_tokens,
+        seconds=entry.seconds,
+        reused=entry.reused,
+        error=error,
+    )
