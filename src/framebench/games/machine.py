@@ -133,8 +133,11 @@ class Machine(ABC):
         The emulator stands at the moment, and may be left anywhere. The labels may be nonsense.
         """
 
-    def explore(self, rng: Random) -> Iterator[Candidate]:
-        """Play one episode and offer its moments. Nothing else uses the machine meanwhile."""
+    def explore(self, rng: Random, number: int) -> Iterator[Candidate]:
+        """Play one episode and offer its moments. Nothing else uses the machine meanwhile.
+
+        Episodes are numbered in order, so that a game can take its levels in turn.
+        """
         self.start(rng)
         for _ in range(self.episode_length // self.stride):
             self.step(self.suggest(rng), self.stride)
