@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -45,8 +45,8 @@ class Dataset:
 
     def frames(self, limit: int | None = None, *, memory: bool = True) -> Iterator[Frame]:
         """The leading `limit` frames, or all; without `ram` and `state` unless `memory`."""
-        columns = [name for name in COLUMNS if memory or name not in MEMORY_COLUMNS]
-        return islice(self._read(columns), limit)
+        shards = (read_shard(self.folder / name, memory=memory) for name in self.manifest.files)
+        return islice(chain.from_iterable(shards), limit)
 
     def check(self) -> None:
         """Decode every frame and recompute the content digest; raise if anything is amiss."""
@@ -60,14 +60,16 @@ class Dataset:
         if digest.hexdigest() != self.digest:
             raise _damaged(self.folder, "its frames do not match the manifest's content digest")
 
-    def _read(self, columns: list[str]) -> Iterator[Frame]:
-        for name in self.manifest.files:
-            with _shard(self.folder, name) as shard:
-                for batch in shard.iter_batches(_ROWS_AT_ONCE, columns=columns, use_threads=False):
-                    for frame in from_batch(batch):
-                        if fault := frame_fault(frame):
-                            raise _damaged(self.folder, f"frame {frame.id!r:.60}: {fault}")
-                        yield frame
+
+def read_shard(path: Path, *, memory: bool = False) -> Iterator[Frame]:
+    """The frames of one Parquet file, each held to the limits."""
+    columns = [name for name in COLUMNS if memory or name not in MEMORY_COLUMNS]
+    with _shard(path) as shard:
+        for batch in shard.iter_batches(_ROWS_AT_ONCE, columns=columns, use_threads=False):
+            for frame in from_batch(batch):
+                if fault := frame_fault(frame):
+                    raise _damaged(path, f"frame {frame.id!r:.60}: {fault}")
+                yield frame
 
 
 def open_folder(folder: str | PathLike[str], origin: str | None = None) -> Dataset:
@@ -83,9 +85,7 @@ def open_folder(folder: str | PathLike[str], origin: str | None = None) -> Datas
             raise _damaged(root, f"{name} is missing")
         if file_digest(path) != expected:
             raise _damaged(root, f"{name} does not match its digest in the manifest")
-        with _shard(root, name) as shard:
-            if fault := _shard_fault(shard):
-                raise _damaged(root, f"{name} {fault}")
+        with _shard(path) as shard:
             rows += shard.metadata.num_rows
     if rows != manifest.frames:
         raise _damaged(root, f"it holds {rows} frames and its manifest says {manifest.frames}")
@@ -93,12 +93,14 @@ def open_folder(folder: str | PathLike[str], origin: str | None = None) -> Datas
 
 
 @contextmanager
-def _shard(folder: Path, name: str) -> Iterator[Any]:
+def _shard(path: Path) -> Iterator[Any]:
     try:
-        with pq.ParquetFile(folder / name, pre_buffer=False) as shard:
+        with pq.ParquetFile(path, pre_buffer=False) as shard:
+            if fault := _shard_fault(shard):
+                raise _damaged(path, f"it {fault}")
             yield shard
     except (pa.ArrowException, OSError, UnicodeDecodeError):
-        raise _damaged(folder, f"{name} is not readable Parquet") from None
+        raise _damaged(path, "it is missing or is not readable Parquet") from None
 
 
 def _shard_fault(shard: Any) -> str | None:
@@ -115,5 +117,5 @@ def _shard_fault(shard: Any) -> str | None:
     return None
 
 
-def _damaged(folder: Path, cause: str) -> InputError:
-    return InputError(f"The dataset in {folder} is damaged: {cause}. Capture or download it again.")
+def _damaged(place: Path, cause: str) -> InputError:
+    return InputError(f"{place} is damaged: {cause}. Make or download it again.")

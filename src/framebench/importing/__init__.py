@@ -1,0 +1,1 @@
+"""Frames from outside: Mesen states, and screenshots with RAM dumps."""
