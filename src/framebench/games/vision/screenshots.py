@@ -1,0 +1,121 @@
+"""Finding a game's screen in a screenshot that was rescaled, framed or saved by another program."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from framebench.games.vision.colours import brightest_channel
+from framebench.games.vision.sight import Box, MazeSight
+from framebench.pictures import Picture
+
+Look: TypeAlias = Callable[[Picture], MazeSight | None]
+Finder: TypeAlias = Callable[[Picture], Iterator[Box]]
+"""Yields the places in a screenshot where the screen may lie, likeliest first."""
+
+SMALLEST_SIDE = 64
+_LIT = 60
+_BORDER_NOISE = 24
+
+
+def in_any_screenshot(look: Look, size: tuple[int, int], finders: Sequence[Finder] = ()) -> Look:
+    """A `Game.read_maze` made from `look`, which reads a native-size screen or returns None."""
+
+    def read_maze(picture: Picture) -> MazeSight | None:
+        height, width = picture.shape[:2]
+        if min(width, height) < SMALLEST_SIDE:
+            return None
+        if (width, height) == size and (sight := look(picture)):
+            return sight
+        for box in _places(picture, (*finders, _whole)):
+            if sight := look(resample(picture, box, size)):
+                return replace(sight, box=box)
+        return None
+
+    return read_maze
+
+
+def lit_field(field: Box, size: tuple[int, int]) -> Finder:
+    """For a game whose screen is black but for one solid rectangle, `field`, in native pixels."""
+
+    def find(picture: Picture) -> Iterator[Box]:
+        peak = brightest_channel(picture)
+        rows = _longest_run(np.percentile(peak[:, :: max(1, peak.shape[1] // 200)], 65, axis=1))
+        if rows is None:
+            return
+        band = peak[int(rows[0]) : int(rows[1]) + 1 : max(1, len(peak) // 200)]
+        if columns := _longest_run(np.median(band, axis=0)):
+            across = (columns[1] - columns[0]) / (field.right - field.left)
+            down = (rows[1] - rows[0]) / (field.bottom - field.top)
+            left, top = columns[0] - field.left * across, rows[0] - field.top * down
+            yield Box(left, top, left + size[0] * across, top + size[1] * down)
+
+    return find
+
+
+def resample(picture: Picture, box: Box, size: tuple[int, int]) -> Picture:
+    """What `box` holds, at `size`. Whatever of it lies outside the picture is black."""
+    left, top = int(np.floor(box.left)), int(np.floor(box.top))
+    part = Image.fromarray(picture).crop(
+        (left, top, int(np.ceil(box.right)), int(np.ceil(box.bottom)))
+    )
+    inner = (box.left - left, box.top - top, box.right - left, box.bottom - top)
+    # Averaging gives a whole enlargement back exactly; between pixels, Lanczos blurs less.
+    whole = all(
+        abs(ratio - round(ratio)) < 0.01
+        for ratio in ((box.right - box.left) / size[0], (box.bottom - box.top) / size[1])
+    )
+    method = Image.Resampling.BOX if whole else Image.Resampling.LANCZOS
+    return np.asarray(part.resize(size, method, box=inner))
+
+
+def _whole(picture: Picture) -> Iterator[Box]:
+    yield Box(0, 0, picture.shape[1], picture.shape[0])
+
+
+def _places(picture: Picture, finders: Sequence[Finder]) -> Iterator[Box]:
+    """Each finder's boxes, without the picture's plain border if it has one, and then with it."""
+    parts = [(0, 0, picture)]
+    if framed := _inside_border(picture):
+        parts.insert(len(parts) if picture[0, 0].max() < _LIT else 0, framed)
+    for left, top, part in parts:
+        for finder in finders:
+            for box in finder(part):
+                if min(box.right - box.left, box.bottom - box.top) >= SMALLEST_SIDE:
+                    yield Box(box.left + left, box.top + top, box.right + left, box.bottom + top)
+
+
+def _inside_border(picture: Picture) -> tuple[int, int, Picture] | None:
+    corners = picture[[0, 0, -1, -1], [0, -1, 0, -1]].astype(np.int16)
+    if np.abs(corners - corners[0]).max() > _BORDER_NOISE:
+        return None
+    difference = np.maximum(picture, picture[0, 0]) - np.minimum(picture, picture[0, 0])
+    differs = brightest_channel(difference) > 2 * _BORDER_NOISE
+    rows, columns = np.flatnonzero(differs.any(axis=1)), np.flatnonzero(differs.any(axis=0))
+    if not len(rows):
+        return None
+    part = picture[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    return None if part.shape == picture.shape else (int(columns[0]), int(rows[0]), part)
+
+
+def _longest_run(levels: NDArray[np.floating]) -> tuple[float, float] | None:
+    """The edges of the longest stretch of lit lines, to a fraction of a line."""
+    changes = np.flatnonzero(np.diff(levels > _LIT, prepend=False, append=False)).reshape(-1, 2)
+    if not len(changes):
+        return None
+    start, stop = changes[np.diff(changes).argmax()]
+    if stop - start < SMALLEST_SIDE / 2:
+        return None
+    return _edge(levels, start), len(levels) - _edge(levels[::-1], len(levels) - stop)
+
+
+def _edge(levels: NDArray[np.floating], first_lit: int) -> float:
+    """Blur spreads an edge over a few lines, and keeps the sum of their light."""
+    low = max(first_lit - 1, 0)
+    ramp = levels[low : first_lit + 2]
+    full = levels[first_lit : first_lit + 3].max()
+    peak = int(np.argmax(ramp >= 0.9 * full)) if ramp.max() >= 0.9 * full else len(ramp)
+    return float(low + peak - ramp[:peak].sum() / full)

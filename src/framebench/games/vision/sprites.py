@@ -1,0 +1,80 @@
+"""Finding a sprite of one flat colour by its shape."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from framebench.games.vision.colours import Colour, Field, distances
+from framebench.games.vision.sight import Mask
+from framebench.pictures import Picture
+
+# A pixel beside the shape may belong to another sprite, but that is the rarer explanation.
+_OVERLAP_COST = 30.0**2
+
+
+class Fit(NamedTuple):
+    """Where a shape's box lies, and the mean squared colour error that it leaves there."""
+
+    error: float
+    left: int
+    top: int
+    shape: int
+
+
+def shapes(drawing: str) -> Mask:
+    """Equal boxes drawn side by side in `#` and `.`, as an array of shapes x rows x columns."""
+    rows = [line.split() for line in drawing.strip().splitlines()]
+    marks = np.array([[list(part) for part in row] for row in rows])
+    drawn: Mask = marks.transpose(1, 0, 2) == "#"
+    return drawn
+
+
+def blobs(mask: Mask, least: int) -> Iterator[tuple[slice, slice]]:
+    """The box of each connected patch of at least `least` pixels."""
+    from skimage.measure import label, regionprops
+
+    for region in regionprops(label(mask, connectivity=2)):
+        if region.num_pixels >= least:
+            yield region.slice
+
+
+def find_sprite(
+    picture: Picture,
+    seeds: Mask,
+    poses: Mask,
+    colour: Colour,
+    *,
+    ground: Sequence[Colour] | Field,
+    others: Sequence[Colour],
+) -> Fit | None:
+    """The best fit of any pose over a patch of `seeds`, for a sprite that nothing covers.
+
+    Inside the pose the picture should have `colour`, and around it a colour of the `ground` or
+    of `others`. Errors are summed and never thresholded, so blur and JPEG noise move no fit far.
+    """
+    _, height, width = poses.shape
+    palette = np.array([colour, *ground, *others], dtype=np.float32)
+    fits = []
+    for rows, columns in blobs(seeds, least=4):
+        top, left = max(rows.start - height + 2, 0), max(columns.start - width + 2, 0)
+        errors = distances(
+            picture[top : rows.stop + height - 2, left : columns.stop + width - 2], palette
+        )
+        errors[1 + len(ground) :] += _OVERLAP_COST
+        if fit := best_fit(errors[0], errors[1:].min(axis=0), poses):
+            fits.append(fit._replace(left=fit.left + left, top=fit.top + top))
+    return min(fits, default=None)
+
+
+def best_fit(inside: Field, outside: Field, poses: Mask) -> Fit | None:
+    """The pose and place of least error, given each pixel's error inside and outside a pose."""
+    count, height, width = poses.shape
+    if inside.shape[0] < height or inside.shape[1] < width:
+        return None
+    windows = sliding_window_view(np.stack([inside, outside]), (height, width), axis=(1, 2))
+    weights = np.stack([poses, ~poses], axis=1).reshape(count, -1).astype(np.float32)
+    errors = windows.transpose(1, 2, 0, 3, 4).reshape(*windows.shape[1:3], -1) @ weights.T
+    top, left, pose = np.unravel_index(errors.argmin(), errors.shape)
+    return Fit(float(errors[top, left, pose]) / (height * width), int(left), int(top), int(pose))

@@ -1,0 +1,178 @@
+"""Drawing marks over a screenshot without covering any sprite or pellet."""
+
+import io
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
+
+from framebench.games.scene import DIRECTIONS, STEP
+from framebench.games.vision.colours import brightest_channel
+from framebench.games.vision.sight import Box, Mask, MazeSight
+
+Ink: TypeAlias = NDArray[np.uint8]
+"""For each pixel, one of the inks below."""
+Shape: TypeAlias = Literal["arrow", "bar", "dot"]
+
+CLEAR, WHITE, GREY, GREEN, RED = range(5)
+COLOURS = np.array(
+    [(0, 0, 0), (255, 255, 255), (120, 120, 120), (0, 255, 0), (255, 0, 0)], dtype=np.uint8
+)
+
+# Pointing right, in player sizes: x runs away from the player's edge, and y across.
+_ARROW = ((0, -0.2), (0.45, -0.2), (0.45, -0.52), (1.15, 0), (0.45, 0.52), (0.45, 0.2), (0, 0.2))
+_BAR = ((0, -0.55), (0.4, -0.55), (0.4, 0.55), (0, 0.55))
+_DOT_WIDTH = 0.74
+# Where a mark may go if its own place is taken or off the picture, in player sizes.
+_NUDGES = sorted(
+    ((away / 8, across / 4) for away in range(-10, 13) for across in range(-4, 5)),
+    key=lambda nudge: abs(nudge[0]) + 1.5 * abs(nudge[1]),
+)
+_HOLLOW = 48
+
+
+class Sheet:
+    """A clear sheet over a screenshot that is enlarged by `scale`, to take ink."""
+
+    def __init__(self, screenshot: Image.Image, sight: MazeSight, scale: int) -> None:
+        size = (screenshot.width * scale, screenshot.height * scale)
+        self._under = screenshot.resize(size, Image.Resampling.NEAREST)
+        self._sight = sight
+        self._box = Box(*(edge * scale for edge in sight.box or (0, 0, *screenshot.size)))
+        height, width = sight.walls.shape
+        self._across = (self._box.right - self._box.left) / width
+        self._down = (self._box.bottom - self._box.top) / height
+        self._line = max(1, round(min(self._across, self._down) * 0.6))
+        self._kept = _grown(self._spread(sight.things), self._line // 2)
+        self.ink: Ink = np.zeros(size[::-1], dtype=np.uint8)
+
+    def trace_walls(self) -> None:
+        """Outline every wall on its inner side, and hatch those that are dark inside."""
+        walls = self._spread(self._sight.walls)
+        hollow = self._sight.walls & (brightest_channel(self._sight.picture) < _HOLLOW)
+        if hollow.any():
+            stripes = _diagonals(self.ink.shape, 5 * self._line) < self._line
+            self.ink[self._spread(hollow) & stripes & ~self._kept] = GREY
+        self.ink[walls & _grown(~walls, self._line) & ~self._kept] = WHITE
+
+    def scramble(self) -> None:
+        """Lay the ink so far out again, pixel for pixel, as even diagonals that follow nothing."""
+        free = np.flatnonzero(self._spread(np.ones_like(self._sight.walls)) & ~self._kept)
+        inks = np.sort(self.ink[self.ink != CLEAR], kind="stable")
+        self.ink[:] = CLEAR
+        if len(inks):
+            spacing = min(max(2, self._line * len(free) // len(inks)), 255)
+            order = np.argsort(_diagonals(self.ink.shape, spacing).ravel()[free], kind="stable")
+            self.ink.ravel()[free[order[: len(inks)]]] = inks
+
+    def mark(self, shapes: Sequence[Shape]) -> None:
+        """Put a shape on each side of the player, in the order of `DIRECTIONS`."""
+        player = self._sight.player
+        size = round(max(player.width * self._across, player.height * self._down))
+        taken = self._kept.copy()
+        # Bars first: they have to touch the wall that they stand for, and an arrow can give way.
+        for shape, way in sorted(zip(shapes, DIRECTIONS, strict=True), reverse=True):
+            stamp = _stamp(shape, way, size, max(1, self._line // 2))
+            area, piece = _best_place(stamp, self._places(stamp, way, size), taken)
+            drawn = (piece != CLEAR) & ~taken[area]
+            self.ink[area][drawn] = piece[drawn]
+            taken[area] |= drawn
+
+    def png(self) -> bytes:
+        pixels, inks = np.array(self._under), COLOURS
+        palette = self._under.getpalette()
+        if palette is not None:
+            inks = np.arange(len(palette) // 3, len(palette) // 3 + len(COLOURS), dtype=np.uint8)
+        inked = self.ink != CLEAR
+        pixels[inked] = inks[self.ink[inked]]
+        image = Image.fromarray(pixels)
+        if palette is not None:
+            image.putpalette([*palette, *COLOURS.tobytes()])
+        buffer = io.BytesIO()
+        image.save(buffer, "PNG", compress_level=2)
+        return buffer.getvalue()
+
+    def _spread(self, mask: Mask) -> Mask:
+        """A mask of the native screen, in the sheet's pixels."""
+        left, top, right, bottom = (round(edge) for edge in self._box)
+        spread = Image.new("L", self._under.size)
+        screen = Image.fromarray(mask.view(np.uint8))
+        spread.paste(
+            screen.resize((right - left, bottom - top), Image.Resampling.NEAREST), (left, top)
+        )
+        return np.asarray(spread).view(np.bool_)
+
+    def _places(self, stamp: Ink, way: str, size: int) -> Iterable[tuple[int, int, float]]:
+        """Left, top and the cost of straying there, best first."""
+        player, (step_x, step_y) = self._sight.player, STEP[way]
+        height, width = stamp.shape
+        x = self._box.left + (player.x + 0.5) * self._across - width / 2
+        y = self._box.top + (player.y + 0.5) * self._down - height / 2
+        x += step_x * ((player.width / 2 + 1) * self._across + width / 2)
+        y += step_y * ((player.height / 2 + 1) * self._down + height / 2)
+        for away, across in _NUDGES:
+            yield (
+                round(x + size * (away * step_x + across * abs(step_y))),
+                round(y + size * (away * step_y + across * abs(step_x))),
+                0.3 * (abs(away) + 1.5 * abs(across)),
+            )
+
+
+def _best_place(
+    stamp: Ink, places: Iterable[tuple[int, int, float]], taken: Mask
+) -> tuple[tuple[slice, slice], Ink]:
+    """The area where most of the stamp shows for the least straying, and the part that fits it."""
+    total = np.count_nonzero(stamp)
+    least, best = np.inf, ((slice(0, 0), slice(0, 0)), stamp[:0, :0])
+    for left, top, straying in places:
+        if straying >= least:
+            break
+        area = (
+            slice(max(top, 0), max(top + stamp.shape[0], 0)),
+            slice(max(left, 0), max(left + stamp.shape[1], 0)),
+        )
+        free = ~taken[area]
+        piece = stamp[max(-top, 0) :, max(-left, 0) :][: free.shape[0], : free.shape[1]]
+        cost = straying + 1 - np.count_nonzero(piece[free]) / total
+        if cost < least:
+            least, best = cost, (area, piece)
+    return best
+
+
+@lru_cache(maxsize=64)
+def _stamp(shape: Shape, way: str, size: int, rim: int) -> Ink:
+    """The shape with a white rim. The three cover about the same area."""
+    if shape == "dot":
+        width = round(_DOT_WIDTH * size)
+        image = Image.new("L", (width + 1, width + 1))
+        for start, ink in ((-45, GREEN), (135, RED)):
+            ImageDraw.Draw(image).pieslice((0, 0, width, width), start, start + 180, fill=ink)
+        body = np.asarray(image)
+    else:
+        corners = np.rint(np.array(_ARROW if shape == "arrow" else _BAR) * size).astype(int)
+        corners -= corners.min(axis=0)
+        image = Image.new("L", tuple(corners.max(axis=0) + 1))
+        ImageDraw.Draw(image).polygon(corners.ravel().tolist(), GREEN if shape == "arrow" else RED)
+        body = np.rot90(np.asarray(image), ("right", "up", "left", "down").index(way))
+    edge = _grown(np.pad(body == CLEAR, 1, constant_values=True), rim)[1:-1, 1:-1]
+    return np.where(edge & (body != CLEAR) & (size >= 16), np.uint8(WHITE), body)
+
+
+@lru_cache(maxsize=16)
+def _diagonals(shape: tuple[int, int], spacing: int) -> NDArray[np.uint8]:
+    """How far each pixel is from the last of a set of diagonals."""
+    return (np.add.outer(np.arange(shape[0]), np.arange(shape[1])) % spacing).astype(np.uint8)
+
+
+def _grown(mask: Mask, reach: int) -> Mask:
+    """A dilation by a square. Shifted copies take a twentieth of the time of a general filter."""
+    grown = mask.copy()
+    for _ in range(reach):
+        for view in (grown, grown.T):
+            before = view.copy(order="K")
+            view[1:] |= before[:-1]
+            view[:-1] |= before[1:]
+    return grown

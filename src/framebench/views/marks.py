@@ -1,0 +1,109 @@
+"""`mark-walls`, and its two controls: `mark-sham` and `mark-wrong`."""
+
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PIL import Image
+
+from framebench.dataset.frame import Frame
+from framebench.errors import InputError
+from framebench.games.game import GAMES
+from framebench.games.scene import DIRECTIONS, Scene
+from framebench.games.vision.sight import MazeSight
+from framebench.views.ink import COLOURS, Sheet
+from framebench.views.lies import shown_open
+from framebench.views.raw import earlier, enlarge, history_note
+from framebench.views.view import VIEWS, CannotShowError, Shown, View, ViewOptions
+
+NOTE = (
+    "Marks have been drawn over the picture; they are not part of the game. Every wall is "
+    "outlined in white, and hatched in grey if it is hollow. Each of the player's four sides has "
+    "one mark: a bright green arrow where the player can move that way, or a bright red bar "
+    "where a wall blocks the way."
+)
+SHAM_NOTE = (
+    "Marks have been drawn over the picture; they are not part of the game. Slanting lines run "
+    "across it at even spacing. Each of the player's four sides has one mark: a dot that is half "
+    "bright green and half bright red. The lines and dots say nothing about walls or where to move."
+)
+
+
+@dataclass(frozen=True)
+class Marking:
+    """One way to mark a picture."""
+
+    note: str
+    claim: Callable[[MazeSight, Scene], Sequence[str] | None]
+    """The directions to mark as open; None for marks that claim nothing."""
+
+    def draw(self, screenshot: Image.Image, sight: MazeSight, scene: Scene, scale: int) -> bytes:
+        """The PNG of the screenshot in which `sight` was seen, enlarged and marked."""
+        sheet = Sheet(screenshot, sight, scale)
+        sheet.trace_walls()
+        claimed = self.claim(sight, scene)
+        if claimed is None:
+            sheet.scramble()
+            sheet.mark(["dot"] * len(DIRECTIONS))
+        else:
+            sheet.mark(["arrow" if way in claimed else "bar" for way in DIRECTIONS])
+        return sheet.png()
+
+    def show(self, frame: Frame, options: ViewOptions) -> Shown:
+        before = [enlarge(png, options.scale) for png in earlier(frame, options)]
+        sight = _look(frame)
+        marked = self.draw(_screenshot(frame), sight, frame, options.scale)
+        note = f"{history_note(options)} Only that one is marked. " if before else ""
+        return Shown((*before, marked), note + self.note)
+
+
+def _look(frame: Frame) -> MazeSight:
+    try:
+        read_maze = GAMES.get(frame.game).read_maze
+    except InputError:
+        read_maze = None
+    if read_maze is None:
+        raise CannotShowError(
+            f"Walls cannot be marked in {frame.game!r}: framebench has no reader for a maze in "
+            "its pictures. Use raw, zoom or state-text, which need none."
+        )
+    sight = read_maze(frame.picture())
+    if sight is None:
+        raise CannotShowError(f"No player was found in the picture of frame {frame.id}.")
+    return sight
+
+
+def _screenshot(frame: Frame) -> Image.Image:
+    """The stored picture, keeping its palette if that has room for the inks."""
+    image = Image.open(io.BytesIO(frame.image), formats=("PNG",))
+    roomy = image.mode == "P" and len(image.getpalette() or ()) // 3 + len(COLOURS) <= 256
+    return image if roomy and not image.has_transparency_data else Image.fromarray(frame.picture())
+
+
+def _lie(sight: MazeSight, scene: Scene) -> Sequence[str]:
+    if scene.open_directions is None:
+        raise CannotShowError("The frame's open directions are unknown, so marks cannot lie.")
+    return shown_open(scene)
+
+
+MARKINGS = {
+    "mark-walls": Marking(NOTE, lambda sight, scene: sight.open_directions),
+    "mark-sham": Marking(SHAM_NOTE, lambda sight, scene: None),
+    "mark-wrong": Marking(NOTE, _lie),
+}
+
+
+def _register(name: str, summary: str, *gives_away: str) -> None:
+    view = View(
+        name=name,
+        summary=summary,
+        show=MARKINGS[name].show,
+        needs_maze=True,
+        gives_away=frozenset(gives_away),
+    )
+    VIEWS.register(name, view)
+
+
+_register("mark-walls", "walls and open directions marked: does that help?", "open-directions")
+_register("mark-sham", "the same ink, saying nothing of walls: would any overlay do?")
+_register("mark-wrong", "marks that lie: does it read the marks or the maze?", "open-directions")
