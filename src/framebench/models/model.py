@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 from framebench.dataset.frame import Frame
 from framebench.errors import FramebenchError
@@ -34,6 +34,11 @@ class Request:
     """If given, the model generates nothing and returns each option's log-probability."""
     repeat: int = 0
     subject: Subject | None = None
+
+    @property
+    def pictures(self) -> tuple[bytes, ...]:
+        """Every picture of the conversation, in order."""
+        return tuple(p for message in self.messages for p in message.parts if isinstance(p, bytes))
 
 
 class Usage(NamedTuple):
@@ -90,6 +95,8 @@ class ModelInfo:
     group_size: int = 1
     """How many requests one call may hold. They should start with the same picture."""
     likelihood: bool = False
+    thinking_room: int = 0
+    """Tokens that the back end adds to each request's `max_tokens`."""
     cacheable: bool = True
     """False where the fields above do not identify the model, or a reply costs nothing."""
 
@@ -107,6 +114,7 @@ class Model(Protocol):
 BatchState = Literal["running", "ended"]
 
 
+@runtime_checkable
 class BatchModel(Model, Protocol):
     """A model whose provider also answers offline, in batches."""
 
@@ -118,7 +126,11 @@ class BatchModel(Model, Protocol):
         """Send requests, keyed by ids of at most 64 letters and digits; return the batch's id."""
 
     async def find_batch(self, label: str, ids: Sequence[str], since: float) -> str | None:
-        """The id of a batch whose submission was cut off before its id could be recorded."""
+        """The id of a batch whose submission was cut off before its id could be recorded.
+
+        `since` is the Unix time just before that submission. Where a provider's batches carry no
+        label, this waits until every batch that could be the one has ended and shows its ids.
+        """
 
     async def batch_state(self, batch: str) -> BatchState:
         """Whether its results are ready."""

@@ -1,0 +1,57 @@
+"""Short names for well-known models, and the weights that each means on this platform."""
+
+import platform
+import sys
+from typing import NamedTuple
+
+
+class Weights(NamedTuple):
+    repo: str
+    gigabytes: float
+    """The size of the download, for the memory check when the Hub cannot be asked."""
+
+
+class OpenModel(NamedTuple):
+    mlx: Weights
+    hf: Weights
+
+
+def _open(mlx: str, mlx_size: float, hf: str, hf_size: float) -> OpenModel:
+    return OpenModel(Weights(f"mlx-community/{mlx}", mlx_size), Weights(hf, hf_size))
+
+
+def _same(repo: str, size: float) -> OpenModel:
+    return OpenModel(Weights(repo, size), Weights(repo, size))
+
+
+OPEN_MODELS = {
+    "pixtral-12b": _open("pixtral-12b-4bit", 7.1, "mistral-community/pixtral-12b", 25.4),
+    "qwen2.5-vl-3b": _open("Qwen2.5-VL-3B-Instruct-4bit", 3.1, "Qwen/Qwen2.5-VL-3B-Instruct", 7.5),
+    "qwen2.5-vl-7b": _open("Qwen2.5-VL-7B-Instruct-4bit", 5.6, "Qwen/Qwen2.5-VL-7B-Instruct", 16.6),
+    "qwen3-vl-4b": _open("Qwen3-VL-4B-Instruct-4bit", 3.1, "Qwen/Qwen3-VL-4B-Instruct", 8.9),
+    "gemma-3-4b": _open("gemma-3-4b-it-4bit", 3.4, "google/gemma-3-4b-it", 8.6),
+    "smolvlm-2b": _open("SmolVLM-Instruct-4bit", 1.5, "HuggingFaceTB/SmolVLM-Instruct", 4.5),
+    "moondream2": _same("vikhyatk/moondream2", 3.9),
+    "smolvlm-256m": _same("HuggingFaceTB/SmolVLM-256M-Instruct", 0.5),
+    "smolvlm-500m": _same("HuggingFaceTB/SmolVLM2-500M-Video-Instruct", 1.0),
+}
+HOSTED_MODELS = {"claude-opus-4.6": "anthropic:claude-opus-4-6", "gpt-4o": "openai:gpt-4o"}
+
+
+def on_apple_silicon() -> bool:
+    return sys.platform == "darwin" and platform.machine() == "arm64"
+
+
+def aliases() -> dict[str, str]:
+    """What each alias means on this platform, as BACKEND:ID."""
+    if on_apple_silicon():
+        local = {name: f"mlx:{model.mlx.repo}" for name, model in OPEN_MODELS.items()}
+    else:
+        local = {name: f"hf:{model.hf.repo}" for name, model in OPEN_MODELS.items()}
+    return local | HOSTED_MODELS
+
+
+def known_size(repo: str) -> float | None:
+    """The gigabytes of an alias's weights, at 16 bits or fewer a parameter."""
+    sizes = {weights.repo: weights.gigabytes for pair in OPEN_MODELS.values() for weights in pair}
+    return sizes.get(repo)

@@ -1,0 +1,1 @@
+"""What the back ends that run weights on this machine have in common."""

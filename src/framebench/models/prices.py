@@ -1,0 +1,100 @@
+"""What requests cost: prices that the user sets, and token counts guessed before sending."""
+
+import math
+import struct
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from framebench.errors import InputError
+from framebench.files.documents import Document, read_document
+from framebench.models.aliases import aliases
+from framebench.models.model import ModelInfo, Request, Usage
+from framebench.registry import canonical
+
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+_CHARACTERS_A_TOKEN = 3.5
+_TOKENS_A_MESSAGE = 8
+
+
+class Price(Document):
+    """US dollars for a million tokens."""
+
+    input: Dollars
+    output: Dollars
+    cached_input: Dollars | None = None
+    cache_write: Dollars | None = None
+    """These two default to the price of plain input."""
+    batch_factor: Annotated[float, Field(gt=0, le=1)] = 0.5
+
+    def cost(self, usage: Usage, *, batch: bool = False) -> float:
+        """Dollars for this usage."""
+        fresh = max(0, usage.input_tokens - usage.cached_tokens - usage.cache_write_tokens)
+        read = self.input if self.cached_input is None else self.cached_input
+        write = self.input if self.cache_write is None else self.cache_write
+        total = (
+            fresh * self.input
+            + usage.cached_tokens * read
+            + usage.cache_write_tokens * write
+            + usage.output_tokens * self.output
+        )
+        return total / 1e6 * (self.batch_factor if batch else 1)
+
+
+class PriceList(Document):
+    """A user's file of prices, by alias, BACKEND:ID or id."""
+
+    models: dict[str, Price]
+
+
+LIST_PRICES = {
+    "anthropic:claude-opus-4-6": Price(input=5, output=25, cached_input=0.5, cache_write=6.25),
+    "openai:gpt-4o": Price(input=2.5, output=10, cached_input=1.25),
+}
+"""The vendors' prices for the hosted aliases. A user's own take precedence."""
+
+HOW_TO_SET = "Give --prices INPUT,OUTPUT in dollars for a million tokens, or a YAML file of prices."
+
+
+def find_price(info: ModelInfo, prices: str | Path | None = None) -> Price | None:
+    """The model's price, or None if none is known. `prices` is "INPUT,OUTPUT" or a YAML file."""
+    name = f"{info.backend}:{info.id}"
+    if prices is None:
+        return LIST_PRICES.get(name)
+    if "," in str(prices) and not Path(prices).is_file():
+        return _pair(str(prices))
+    listed = read_document(Path(prices), PriceList).models
+    for key, price in listed.items():
+        if canonical(aliases().get(canonical(key), key)) in (canonical(name), canonical(info.id)):
+            return price
+    raise InputError(f"{prices} has no price for {name}. Add it under 'models'.")
+
+
+def estimate_usage(info: ModelInfo, request: Request) -> Usage:
+    """A guess at the input tokens, and the most output tokens that the request allows."""
+    texts = (p for message in request.messages for p in message.parts if isinstance(p, str))
+    tokens = math.ceil(sum(map(len, texts)) / _CHARACTERS_A_TOKEN)
+    tokens += _TOKENS_A_MESSAGE * len(request.messages)
+    tokens += sum(_picture_tokens(png, info) for png in request.pictures)
+    return Usage(tokens, 0 if request.options else request.max_tokens + info.thinking_room)
+
+
+def _pair(text: str) -> Price:
+    try:
+        first, second = text.split(",")
+        return Price(input=float(first), output=float(second))
+    except ValueError:
+        raise InputError(f"{text[:80]!r} is not a price or a file. {HOW_TO_SET}") from None
+
+
+def _picture_tokens(png: bytes, info: ModelInfo) -> int:
+    width, height = struct.unpack(">II", png[16:24])
+    if not (info.backend == "openai" and info.id.startswith("gpt-4o")):
+        return math.ceil(width / 28) * math.ceil(height / 28)
+    # GPT-4o shrinks a picture to 2048 on its long side and 768 on its short one, then tiles it.
+    shrink = min(1, 2048 / max(width, height), 768 / min(width, height))
+    tiles = math.ceil(width * shrink / 512) * math.ceil(height * shrink / 512)
+    base, tile = (2833, 5667) if "mini" in info.id else (85, 170)
+    return base + tile * tiles

@@ -1,0 +1,1 @@
+"""What the back ends that talk to a server have in common."""

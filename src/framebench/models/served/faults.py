@@ -1,0 +1,104 @@
+"""What a server's failure means for the run: ask again, give the question up, or stop."""
+
+import email.utils
+import json
+import math
+import re
+import time
+from collections.abc import Mapping
+
+from framebench.errors import FramebenchError
+from framebench.models.model import NoReplyError
+from framebench.models.served.servers import Server, scrub
+
+_NO_QUOTA = re.compile(
+    r"insufficient_quota|billing_(error|hard_limit|not_active)|credit balance|usage limits", re.I
+)
+_NO_MODEL = re.compile(
+    r"model_not_found|(unknown|invalid|no such) model|model\b.{0,120}(not found|not exist)", re.I
+)
+_BAD_KEY = re.compile(
+    r"invalid.{0,3}api.?key|api.?key.{0,12}(not valid|invalid)|valid api key", re.I
+)
+_SETTING = re.compile(r"temperature|reasoning_effort|thinking|effort|\bseed\b|chat_template", re.I)
+
+
+class RejectedError(NoReplyError):
+    """The server is up, and found fault with this request."""
+
+
+def status_fault(
+    server: Server, status: int, body: object, headers: Mapping[str, str]
+) -> FramebenchError:
+    """The error for an HTTP status other than success."""
+    whole = body if isinstance(body, str) else json.dumps(body, default=str)
+    what = f"{server.shown} answered {status}: {explanation(body, server)}"
+    if status == 402 or (status < 500 and _NO_QUOTA.search(whole)):
+        return FramebenchError(f"{what} The quota or credit is used up. Add some, then run again.")
+    if status in (401, 403, 407) or (status == 400 and _BAD_KEY.search(whole)):
+        return FramebenchError(f"{what} {server.key_advice}")
+    if status == 429:
+        return NoReplyError(what, rate_limited=True, retry_after=retry_after(headers))
+    if status >= 500 or status in (408, 409, 499):
+        overloaded = status == 529
+        return NoReplyError(
+            what, retry=True, rate_limited=overloaded, retry_after=retry_after(headers)
+        )
+    if status < 400:
+        return FramebenchError(f"{what} Redirects are not followed: give the final --base-url.")
+    if status in (404, 405) or _NO_MODEL.search(whole):
+        return FramebenchError(
+            f"{what} Check the model's name, and the base URL: for openai it usually ends in /v1."
+        )
+    if _SETTING.search(explanation(body, server)):
+        return FramebenchError(f"{what} The model does not take that setting. Leave it out.")
+    return RejectedError(what)
+
+
+def connection_fault(server: Server, error: BaseException) -> NoReplyError:
+    """The error for a request that got no whole response."""
+    # The SDKs' aiohttp transport calls every connection error a time-out; the causes know better.
+    causes = [error]
+    while causes[-1].__cause__ is not None:
+        causes.append(causes[-1].__cause__)
+    if any(isinstance(cause, TimeoutError) for cause in causes):
+        what = "did not answer in time. If it is just slow, raise --timeout."
+    elif any("ClientConnector" in type(cause).__name__ for cause in causes):
+        reason = explanation(str(causes[-1]), server)
+        what = f"cannot be reached: {reason} Check the address, and that the server is running."
+    else:
+        what = "dropped the connection."
+    return NoReplyError(f"{server.shown} {what}", retry=True)
+
+
+def explanation(body: object, server: Server) -> str:
+    """A server's own words about a failure, as one short, printable sentence without any key."""
+    while isinstance(body, Mapping | list) and body:
+        if isinstance(body, list):
+            body = body[0]
+        elif field := next((f for f in ("error", "message", "detail") if body.get(f)), None):
+            body = body[field]
+        else:
+            break
+    text = scrub(str(body or "no explanation"), server.secrets)[:10_000]
+    if re.match(r"\s*<(!doctype|html|head|body)", text, re.I):
+        title = re.search(r"<title>([^<]*)", text, re.I)
+        text = f"an HTML page ({title[1]})" if title else "an HTML page"
+    words = "".join(c if c.isprintable() else " " for c in text).split()
+    return " ".join(words)[:300].rstrip(".") + "."
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """The seconds that a server asks for, in any of the three forms in use."""
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        try:
+            seconds = float(headers.get(name, "")) * unit
+        except ValueError:
+            continue
+        if math.isfinite(seconds):
+            return max(0.0, seconds)
+    try:
+        date = email.utils.parsedate_to_datetime(headers.get("retry-after", ""))
+        return max(0.0, date.timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return None
