@@ -97,13 +97,12 @@ class Sheet:
 
     def _spread(self, mask: Mask) -> Mask:
         """A mask of the native screen, in the sheet's pixels."""
-        left, top, right, bottom = (round(edge) for edge in self._box)
-        spread = Image.new("L", self._under.size)
-        screen = Image.fromarray(mask.view(np.uint8))
-        spread.paste(
-            screen.resize((right - left, bottom - top), Image.Resampling.NEAREST), (left, top)
-        )
-        return np.asarray(spread).view(np.bool_)
+        edged = np.pad(mask, 1)
+        columns = (np.arange(self._under.width) + 0.5 - self._box.left) / self._across + 1
+        rows = (np.arange(self._under.height) + 0.5 - self._box.top) / self._down + 1
+        wide = edged.take(columns.astype(np.intp), axis=1, mode="clip")
+        spread: Mask = wide.take(rows.astype(np.intp), axis=0, mode="clip")
+        return spread
 
     def _places(self, stamp: Ink, way: str, size: int) -> Iterable[tuple[int, int, float]]:
         """Left, top and the cost of straying there, best first."""
@@ -168,11 +167,13 @@ def _diagonals(shape: tuple[int, int], spacing: int) -> NDArray[np.uint8]:
 
 
 def _grown(mask: Mask, reach: int) -> Mask:
-    """A dilation by a square. Shifted copies take a twentieth of the time of a general filter."""
-    grown = mask.copy()
-    for _ in range(reach):
-        for view in (grown, grown.T):
-            before = view.copy(order="K")
-            view[1:] |= before[:-1]
-            view[:-1] |= before[1:]
+    """A dilation by a square. Shifted copies are several times quicker than a general filter."""
+    wide = mask.copy()
+    for step in range(1, reach + 1):
+        wide[:, step:] |= mask[:, :-step]
+        wide[:, :-step] |= mask[:, step:]
+    grown = wide.copy()
+    for step in range(1, reach + 1):
+        grown[step:] |= wide[:-step]
+        grown[:-step] |= wide[step:]
     return grown

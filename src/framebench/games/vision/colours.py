@@ -30,9 +30,12 @@ def distances(pixels: ArrayLike, colours: Sequence[Colour] | Field) -> Field:
     return squares.reshape(len(targets), *given.shape[:-1])
 
 
-def nearest(pixels: ArrayLike, colours: Sequence[Colour] | Field) -> NDArray[np.intp]:
+def nearest(pixels: ArrayLike, colours: Sequence[Colour] | Field) -> NDArray[np.uint8]:
     """For each pixel, the index of the closest colour."""
-    closest: NDArray[np.intp] = distances(pixels, colours).argmin(axis=0)
+    # `argmin` along a short first axis is several times slower than this.
+    squares = distances(pixels, colours)
+    ranks = np.arange(len(squares), dtype=np.uint8).reshape(-1, *[1] * (squares.ndim - 1))
+    closest: NDArray[np.uint8] = ((squares == squares.min(axis=0)) * ranks).max(axis=0)
     return closest
 
 

@@ -78,3 +78,28 @@ def best_fit(inside: Field, outside: Field, poses: Mask) -> Fit | None:
     errors = windows.transpose(1, 2, 0, 3, 4).reshape(*windows.shape[1:3], -1) @ weights.T
     top, left, pose = np.unravel_index(errors.argmin(), errors.shape)
     return Fit(float(errors[top, left, pose]) / (height * width), int(left), int(top), int(pose))
+
+
+def find_all(own: Mask, covered: Mask, poses: Mask, least: int) -> list[Fit]:
+    """Every sprite that shows at least `least` of the `own` pixels, in a lossless picture.
+
+    A sprite may run on under `covered` pixels, under another of its kind, or off the picture.
+    """
+    _, height, width = poses.shape
+    left_over = np.pad(own, ((height, height), (width, width)))
+    unknown = np.pad(covered | own, ((height, height), (width, width)), constant_values=True)
+    fits = []
+    while np.count_nonzero(left_over) >= least:
+        # The topmost pixel left belongs to some sprite, so that sprite's box is close by.
+        y, x = divmod(int(left_over.argmax()), left_over.shape[1])
+        area = slice(y - height + 1, y + height), slice(x - width + 1, x + width)
+        inside = (~unknown[area]).astype(np.float32) * 2 - left_over[area]
+        fit = best_fit(inside, left_over[area] * np.float32(0.01), poses)
+        assert fit is not None
+        top, left = area[0].start + fit.top, area[1].start + fit.left
+        box = left_over[top : top + height, left : left + width]
+        if np.count_nonzero(box & poses[fit.shape]) >= least:
+            fits.append(fit._replace(left=left - width, top=top - height))
+        box &= ~poses[fit.shape]
+        left_over[y, x] = False
+    return fits

@@ -1,0 +1,271 @@
+"""Ms. Pac-Man as a classical program sees her: from pixels, with no RAM and no table of mazes."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from framebench.games.ms_pacman import sprites
+from framebench.games.ms_pacman.implied import implied_scene
+from framebench.games.ms_pacman.maze import (
+    CELL_HEIGHT,
+    COLUMN_X,
+    HEIGHT,
+    MAZE_HEIGHT,
+    MAZES,
+    MIDDLE,
+    ROW_Y,
+    WIDTH,
+    Maze,
+    cell_at,
+    centre,
+)
+from framebench.games.ms_pacman.sprites import SPRITE_HEIGHT, SPRITE_WIDTH
+from framebench.games.scene import GameObject, Pellet, Scene
+from framebench.games.vision.colours import (
+    Field,
+    brightest_channel,
+    distances,
+    exactly,
+    near,
+    nearest,
+)
+from framebench.games.vision.screenshots import in_any_screenshot, lit_field
+from framebench.games.vision.sight import Box, Mask, MazeSight
+from framebench.games.vision.sprites import blobs, find_all, find_sprite, shapes
+from framebench.pictures import Picture
+
+_RIGHT = shapes("""
+    ..###.#. ..###.#. ..###.#.
+    .#####.# .#####.# ...###.#
+    ####.##. .###.##. ...#.##.
+    #######. ...####. ....###.
+    #######. .....##. .....##.
+    #######. .....##. .....##.
+    #######. ...####. ....###.
+    #######. .######. ...####.
+    .#####.. .#####.. ...###..
+    ..###... ..###... ..###...
+""")
+_DOWN = shapes("""
+    ..###.#. ..###.#. ..###.#.
+    .#####.# .#####.# .#####.#
+    #######. ###.###. ###.###.
+    #####.#. ###.#.#. ###.#.#.
+    #######. ###.###. ###.###.
+    #######. ###.###. ##...##.
+    #######. ##...##. ##...##.
+    #######. ##...##. #.....#.
+    .#####.. .#...#.. ........
+    ..###... ........ ........
+""")
+_PLAYER = np.concatenate([_RIGHT, _RIGHT[:, :, ::-1], _DOWN, _DOWN[:, ::-1, ::-1]])
+_GHOST = shapes("""
+    ..####.. ..####..
+    .######. .######.
+    ##..#..# #..#..##
+    ##.##.## ##.##.##
+    ##..#..# #..#..##
+    ######## ########
+    ######## ########
+    ######## ########
+    ######## ########
+    #.#.#.#. .#.#.#.#
+""")
+_OTHERS = [*sprites.GHOST_COLOURS.values(), sprites.EDIBLE]
+
+# The console draws walls in blocks, 40 across and one to a row of cells, and mirrors the left half.
+_BLOCK_WIDTH, _BLOCKS_ACROSS, _TOP = 4, 40, 2
+_BOTTOM = _TOP + CELL_HEIGHT * len(ROW_Y)
+_THIN = 5
+_FIELD = Box(0, 1, WIDTH, MAZE_HEIGHT)
+
+_FLOOR_TOLERANCE = 45
+_MOST_COVERED = 0.025
+"""All the sprites together cover less of the maze: any more, and the picture is not lossless."""
+_WORST_FIT = 52.0**2
+_TURNS_WITHIN = 3
+"""How many pixels short of a junction, or past it, she still counts as standing in it."""
+
+
+class _Board(NamedTuple):
+    """The maze without what moves in it."""
+
+    ground: Field
+    """The colours of the floor and of the walls, as this picture has them."""
+    blocks: Mask
+    walls: Mask
+
+
+def look(picture: Picture) -> MazeSight | None:
+    """The player and the walls on a native-size screen, which may be blurred or noisy."""
+    board = _board(picture)
+    player = _player(picture, board) if board else None
+    if board is None or player is None:
+        return None
+    ways = _open_directions(_maze(board), player)
+    if ways is None:
+        return None
+    errors = distances(picture, board.ground)
+    things = np.where(board.walls, errors[1] > errors[0] / 4, errors[0] > errors[1] / 2)
+    things[MAZE_HEIGHT:] = brightest_channel(picture[MAZE_HEIGHT:]) > 64
+    things[0] = False
+    return MazeSight(
+        picture=picture, player=player, open_directions=ways, walls=board.walls, things=things
+    )
+
+
+read_maze = in_any_screenshot(look, (WIDTH, HEIGHT), [lit_field(_FIELD, (WIDTH, HEIGHT))])
+
+
+def read_pictures(pictures: Sequence[Picture]) -> Scene | None:
+    """The scene in the last picture, which must be lossless and of native size."""
+    picture = pictures[-1]
+    board = _board(picture) if picture.shape[:2] == (HEIGHT, WIDTH) else None
+    player = _player(picture, board) if board else None
+    if board is None or player is None:
+        return None
+    field, maze = picture[:MAZE_HEIGHT], _maze(board)
+    painted = exactly(field, maze.wall)
+    covered = ~(painted | exactly(field, sprites.BACKGROUND))
+    if covered.mean() > _MOST_COVERED:
+        return None
+    loose = painted & ~board.walls[:MAZE_HEIGHT]
+    objects = [player, *_ghosts(field, covered), *_fruit(field, loose, maze)]
+    return implied_scene(maze, objects, _pellets(loose, covered, maze))
+
+
+def _board(picture: Picture) -> _Board | None:
+    """None unless the picture has this game's dark blue floor, with walls around it."""
+    floor = np.median(picture[[4, 5, 10, 11, 160, 161, 166, 167], 5:-5].reshape(-1, 3), axis=0)
+    if not near(floor, sprites.BACKGROUND, _FLOOR_TOLERANCE):
+        return None
+    # Of each block only the inside is read: its rim is blurred in a rescaled picture.
+    cut = picture[_TOP:_BOTTOM].reshape(len(ROW_Y), CELL_HEIGHT, _BLOCKS_ACROSS, _BLOCK_WIDTH, 3)
+    insides = cut[:, 1:-1, :, 1:-1]
+    solid = (~near(insides, floor, _FLOOR_TOLERANCE)).all(axis=(1, 3))
+    if not 0.15 < solid.mean() < 0.55:
+        return None
+    wall = np.median(insides[:, 4, :, 0][solid], axis=0)
+    ground = np.array([floor, wall], dtype=np.float32)
+    return _Board(ground, *_walls(insides, ground))
+
+
+def _walls(insides: Picture, ground: Field) -> tuple[Mask, Mask]:
+    """Which blocks hold a wall, and which pixels do."""
+    from skimage.morphology import opening
+
+    # Sprites abstain, so a block that one covers is decided by the rest of it and by its mirror.
+    votes = nearest(insides, np.concatenate([ground, np.float32([sprites.PLAYER, *_OTHERS])]))
+
+    def solid(rows: slice) -> Mask:
+        floor, wall = ((votes[:, rows] == n).sum(axis=(1, 3)) for n in (0, 1))
+        floor, wall = floor + floor[:, ::-1], wall + wall[:, ::-1]
+        found: Mask = (wall > 5 * floor) & (wall >= 4)
+        return found
+
+    blocks = solid(slice(None))
+    bands = blocks[:, None].repeat(CELL_HEIGHT, axis=1)
+    # The roof and the floor of the ghosts' house are thin. So is a power pellet, but not as long.
+    for read, drawn in ((slice(3), slice(_THIN)), (slice(-3, None), slice(-_THIN, None))):
+        thin = opening(solid(read) & ~blocks, np.ones((1, 5), dtype=np.bool_))
+        bands[:, drawn] |= thin[:, None]
+    walls = np.zeros((HEIGHT, WIDTH), dtype=np.bool_)
+    walls[1:MAZE_HEIGHT] = True
+    walls[_TOP:_BOTTOM] = bands.reshape(-1, _BLOCKS_ACROSS).repeat(_BLOCK_WIDTH, axis=1)
+    return bands.any(axis=1), walls
+
+
+def _player(picture: Picture, board: _Board) -> GameObject | None:
+    # In a tunnel she is drawn half on each side of the screen.
+    margin = ((0, 0), (SPRITE_WIDTH, SPRITE_WIDTH))
+    field = np.pad(picture[:MAZE_HEIGHT], (*margin, (0, 0)), mode="wrap")
+    free = np.pad(~board.walls[:MAZE_HEIGHT], margin, mode="wrap")
+    errors = distances(field, np.float32([sprites.PLAYER, board.ground[1]]))
+    # The first tolerance is quick, and enough for a sharp picture.
+    for tolerance, worst in ((8, 20.0**2), (45, _WORST_FIT)):
+        seeds = free & (errors[0] < tolerance**2) & (errors[0] < errors[1])
+        fit = find_sprite(
+            field, seeds, _PLAYER, sprites.PLAYER, ground=board.ground, others=_OTHERS
+        )
+        if fit and fit.error <= worst:
+            return _thing("player", "player", fit.left - SPRITE_WIDTH, fit.top)
+    return None
+
+
+def _maze(board: _Board) -> Maze:
+    number = int(nearest(board.ground[1], [maze.wall for maze in MAZES]))
+    return _maze_of(board.blocks.tobytes(), number)
+
+
+@lru_cache(maxsize=32)
+def _maze_of(block_bytes: bytes, number: int) -> Maze:
+    """The graph of the corridors seen. The maze's number is no more than its colour."""
+    from skimage.measure import label
+
+    blocks = np.frombuffer(block_bytes, dtype=np.bool_).reshape(len(ROW_Y), _BLOCKS_ACROSS)
+    spans = [(0, 1)]
+    for column, x in enumerate(COLUMN_X):
+        half = 4 if column == MIDDLE else 6
+        spans.append((round(x + 0.5 - half) // _BLOCK_WIDTH, round(x + 0.5 + half) // _BLOCK_WIDTH))
+    spans.append((_BLOCKS_ACROSS - 1, _BLOCKS_ACROSS))
+    free = np.stack([~blocks[:, start:stop].any(axis=1) for start, stop in spans], axis=1)
+    # The ghosts' house and the niches in the outer wall are empty too, but cut off.
+    regions = label(free, connectivity=1)
+    marks = np.where(free & (regions == np.bincount(regions[free], minlength=1).argmax()), ".", "#")
+    marks[marks[:, MIDDLE + 1] == ".", MIDDLE + 1] = "-"
+    return Maze(number, ["".join(row) for row in marks], MAZES[number].wall)
+
+
+def _open_directions(maze: Maze, player: GameObject) -> tuple[str, ...] | None:
+    cell = cell_at(player.x, player.y)
+    if cell not in maze.exits:
+        return None
+    x, y = centre(cell)
+    across, down = abs(player.x - x), abs(player.y - y)
+    if max(across, down) <= _TURNS_WITHIN:
+        return tuple(maze.exits[cell])
+    return ("left", "right") if across > down else ("up", "down")
+
+
+def _ghosts(field: Picture, covered: Mask) -> Iterator[GameObject]:
+    least = sprites.FEWEST_PIXELS["normal"] // 2
+    for name, colour in (*sprites.GHOST_COLOURS.items(), ("", sprites.EDIBLE)):
+        own = exactly(field, colour)
+        if np.count_nonzero(own) >= least:
+            for fit in find_all(own, covered, _GHOST, least):
+                yield _thing("ghost", name, fit.left, fit.top, "normal" if name else "edible")
+        elif name and np.count_nonzero(own) >= sprites.FEWEST_PIXELS["eyes"]:
+            rows, columns = np.nonzero(own)
+            yield _thing("ghost", name, int(columns.min()), int(rows.min()) - 2, "eyes")
+
+
+def _fruit(field: Picture, loose: Mask, maze: Maze) -> Iterator[GameObject]:
+    for name, colour in sprites.FRUIT_COLOURS.items():
+        own = exactly(field, colour)
+        if colour == maze.wall:
+            # The pear has the colour of the last maze. No pellet is as wide as it is.
+            wide = [box for box in blobs(loose, least=29) if box[1].stop - box[1].start > 4]
+            own = np.zeros_like(loose)
+            if wide:
+                own[wide[0]] = loose[wide[0]]
+        if np.count_nonzero(own) >= sprites.FEWEST_PIXELS["fruit"] // 2:
+            rows, columns = np.nonzero(own)
+            left = round((columns.min() + columns.max() + 1 - SPRITE_WIDTH) / 2)
+            yield _thing("fruit", name, left, int(rows.max()) + 1 - SPRITE_HEIGHT)
+            return
+
+
+def _pellets(loose: Mask, covered: Mask, maze: Maze) -> Iterator[Pellet]:
+    for cell, (x, y, _) in maze.places.items():
+        left, top = round(x - 1.5), round(y - 0.5)
+        if np.count_nonzero(loose[top : top + 2, left : left + 4]) >= 4:
+            above = slice(top - 4, top), slice(left, left + 4)
+            power = bool(loose[above].any() and (loose[above] | covered[above]).all())
+            yield Pellet(x, y - 1.5 if power else y, power, True, *cell)
+
+
+def _thing(kind: str, name: str, left: int, top: int, state: str = "normal") -> GameObject:
+    x, y = (left + SPRITE_WIDTH / 2) % WIDTH - 0.5, top + (SPRITE_HEIGHT - 1) / 2
+    return GameObject(kind, name, x, y, state, width=SPRITE_WIDTH, height=SPRITE_HEIGHT)
