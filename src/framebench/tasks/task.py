@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from framebench.games.scene import Scene
 
-Answer: TypeAlias = str | int | list[str] | dict[str, list[str]]
+Answer: TypeAlias = str | int | list[str] | dict[str, list[str] | int]
 """JSON as it stands in `scores.jsonl`. Lists are sorted."""
 
 Status: TypeAlias = Literal["ok", "unparsed", "truncated", "refused", "error"]

@@ -67,6 +67,15 @@ class Words(Document):
                 raise ValueError(f"'objects' has no entry for the kind {kind!r}. Add one.")
         return self
 
+    @property
+    def optional_kinds(self) -> list[str]:
+        """The kinds whose presence a model can be asked about: all but the player and scenery."""
+        return [
+            kind
+            for kind, entry in self.objects.items()
+            if kind != "player" and not entry.also_scenery
+        ]
+
     def context(self, maze: int | None) -> str:
         """The description, with the colours of this maze."""
         colours = "" if maze is None else self.mazes.get(maze, "")
@@ -78,12 +87,9 @@ class Lexicon:
 
     def __init__(self, given: Mapping[str, str] | None = None) -> None:
         self._sources = dict(given or {})
-        self._words: dict[str, Words] = {}
 
     def __getitem__(self, game: str) -> Words:
-        if game not in self._words:
-            self._words[game] = _parsed(self.source(game), f"The words of {game!r}")
-        return self._words[game]
+        return _parsed(self.source(game), f"The words of {game!r}")
 
     def source(self, game: str) -> str:
         if game not in self._sources:
@@ -111,7 +117,7 @@ def _installed(name: str) -> str:
     actions: tuple[str, ...] = DIRECTIONS
     if path is None and name in GAMES.names():
         game = GAMES.get(name)
-        path, actions = getattr(game, "words", None), game.actions
+        path, actions = game.words, game.actions
     if path is None:
         neutral = read_text(shipped("rubrics") / "shared" / "unknown-game.yaml")
         return neutral + "actions:\n" + "".join(f"  {action}: {{}}\n" for action in actions)

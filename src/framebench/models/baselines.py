@@ -1,0 +1,123 @@
+"""Models that are programs. They answer in text, which is read and scored like any other reply."""
+
+import hashlib
+import random
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import TypeAlias
+
+from framebench.errors import InputError, unknown_name
+from framebench.games.game import GAMES
+from framebench.games.scene import DIRECTIONS, Scene
+from framebench.models.backends import BACKENDS
+from framebench.models.model import Model, ModelInfo, Reply, Request, Subject
+from framebench.models.settings import ModelSettings
+from framebench.pictures import decode
+from framebench.registry import canonical
+from framebench.tasks.task import Answer
+
+CANNOT_TELL = "I cannot tell."
+
+Policy: TypeAlias = Callable[[Request, Subject], Answer | None]
+
+
+class Baseline:
+    """Implements `Model` with a policy that picks an answer, or None if it cannot tell."""
+
+    def __init__(self, name: str, policy: Policy, settings: ModelSettings) -> None:
+        self._policy = policy
+        used = ("seed",) if name == "random" else ()
+        self.info = ModelInfo(
+            backend="baseline",
+            id=name,
+            settings={"seed": settings.seed} if used else {},
+            notes=settings.unused("a baseline", *used),
+            group_size=16,
+            cacheable=False,
+        )
+
+    async def answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        return [self._reply(request) for request in requests]
+
+    async def close(self) -> None:
+        """A baseline holds nothing."""
+
+    def _reply(self, request: Request) -> Reply:
+        subject = request.subject
+        if subject is None:
+            raise InputError(
+                f"baseline:{self.info.id} answers only the tasks' own questions. "
+                "As a judge, name a language model."
+            )
+        answer = self._policy(request, subject)
+        if answer is None:
+            return Reply(CANNOT_TELL)
+        return Reply(subject.task.write(answer, subject.style, subject.frame.game))
+
+
+def _oracle(request: Request, subject: Subject) -> Answer | None:
+    return subject.task.truth(subject.frame)
+
+
+def _random(seed: int, request: Request, subject: Subject) -> Answer | None:
+    """A uniform guess that the same request always repeats, in any order and on any shard."""
+    key = (seed, request.repeat, subject.frame.id, subject.task.name, subject.view)
+    guesses = subject.task.candidates(subject.frame.game)
+    return random.Random(hashlib.sha256(repr(key).encode()).digest()).choice(guesses)
+
+
+def _always(action: str, request: Request, subject: Subject) -> Answer | None:
+    """The action, as a move, a side or a set of one; to other questions it has no answer."""
+    guesses = subject.task.candidates(subject.frame.game)
+    return next((answer for answer in (action, [action]) if answer in guesses), None)
+
+
+def _pixels(request: Request, subject: Subject) -> Answer | None:
+    """What a classical program makes of the request's pictures. It never reads the labels."""
+    shown = (
+        tuple(part for part in message.parts if isinstance(part, bytes))
+        for message in reversed(request.messages)
+    )
+    pictures = next((each for each in shown if each), ())
+    # A prompt names its game, except where that is the question.
+    game = None if subject.task.category == "identification" else subject.frame.game
+    scene = _seen(pictures, subject.scale, game)
+    return None if scene is None else subject.task.truth(scene)
+
+
+@lru_cache(maxsize=16)
+def _seen(pngs: tuple[bytes, ...], scale: int, game: str | None) -> Scene | None:
+    """The scene in these pictures; with no `game`, only if exactly one game's reader sees one."""
+    pictures = [decode(png)[::scale, ::scale] for png in pngs]
+    sizes = {picture.shape[1::-1] for picture in pictures}
+    scenes = []
+    for name in GAMES.names():
+        if game not in (None, name):
+            continue
+        try:
+            known = GAMES.get(name)
+        except InputError:
+            continue  # a broken plug-in breaks nothing else
+        if known.read_pictures and sizes == {known.size}:
+            scenes.append(known.read_pictures(pictures))
+    found = [scene for scene in scenes if scene is not None]
+    return found[0] if len(found) == 1 else None
+
+
+def baseline(name: str, settings: ModelSettings) -> Model:
+    """`random`, `oracle`, `pixels`, or `always-` and an action of any game."""
+    name = canonical(name)
+    policies: dict[str, Policy] = {
+        "random": partial(_random, settings.seed),
+        "oracle": _oracle,
+        "pixels": _pixels,
+    } | {f"always-{way}": partial(_always, way) for way in DIRECTIONS}
+    if name not in policies:
+        actions = {action for game in GAMES.names() for action in GAMES.get(game).actions}
+        policies |= {f"always-{action}": partial(_always, action) for action in actions}
+    if name not in policies:
+        raise unknown_name("baseline", name, policies)
+    return Baseline(name, policies[name], settings)
+
+
+BACKENDS.register("baseline", baseline)

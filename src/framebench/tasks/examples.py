@@ -1,0 +1,30 @@
+"""Worked examples for `--shots`, written from a frame's labels."""
+
+import json
+
+from framebench.games.scene import Scene
+from framebench.tasks.rubric_task import RubricTask
+from framebench.tasks.task import Style, Task
+
+
+def worked_reply(task: Task, scene: Scene, style: Style, history: int = 0) -> str | None:
+    """A right reply to `task` about `scene`, with its reasons where the question asks for them.
+
+    None if the scene is not asked, and for tasks that an example would give away: the game's
+    name is the same in every frame, and a conversation ends by asking for it.
+    """
+    if task.category == "identification" or task.conversation is not None:
+        return None
+    truth = task.truth(scene)
+    if truth is None or task.question(scene, style, history) is None:
+        return None
+    answer = task.write(truth, style, scene.game)
+    working = task.rule.working(scene, history) if isinstance(task, RubricTask) else {}
+    if not working:
+        return answer
+    if style == "structured":
+        return "\n".join([*(f"{name.upper()}: {text}" for name, text in working.items()), answer])
+    reason = " ".join(f"{text[0].upper()}{text[1:]}." for text in working.values())
+    if style == "json":
+        return json.dumps({"reason": reason} | json.loads(answer))
+    return f"{reason} {task.describe(truth, scene.game)}"

@@ -1,0 +1,296 @@
+"""Reading a set of directions: the ways that are open, or that have a pellet next."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from framebench.games.scene import DIRECTIONS
+from framebench.tasks.reading.actions import Vocabulary
+from framebench.tasks.reading.claims import (
+    CONDITION,
+    HEDGE,
+    NEGATION,
+    Act,
+    Weight,
+    field_weight,
+    passages,
+)
+from framebench.tasks.reading.sentences import Sentence
+
+
+@dataclass(frozen=True)
+class Topic:
+    """The words that put a direction in the set, and those that keep it out."""
+
+    heads: frozenset[str]
+    yes: re.Pattern[str]
+    no: re.Pattern[str]
+    beside: re.Pattern[str]
+    """Talk of something else, whose directions say nothing about this set."""
+
+
+_WALL = (
+    r"walls?|walled|block\w*|closed|obstruct\w+|barriers?|impassable|impossible|invalid|illegal"
+    r"|unavailable|solid|prevent\w*|false"
+)
+OPENINGS = Topic(
+    heads=frozenset(
+        ["open", "directions", "direction", "available", "possible", "valid", "legal", "moves", "ways", "paths", "exits", "free", "clear", "openings", "unblocked", "options", "corridors"]
+    ),
+    yes=re.compile(
+        r"\b(?:open\w*|free|clear|available|possible|valid|legal|unblocked|unobstructed|passable"
+        r"|accessible|allowed|yes|true|ok|exits?|options|(?:can|could|cannot|can't|able to|unable"
+        r" to)(?: \w+)? (?:go|move|travel|head|turn|continue|proceed)|(?:corridor|path|passage)s?"
+        r"(?= \w*(?:run|extend|lead|continu|go)|$))\b"
+    ),
+    no=re.compile(rf"\b(?:{_WALL})\b"),
+    beside=re.compile(r"\b(?:ghosts?|pellets?|dots?|facing|faces|score|should|best|danger\w*)\b"),
+)
+PELLETS = Topic(
+    heads=frozenset(
+        ["pellets", "pellet", "dots", "eggs", "egg", "directions", "direction", "with", "adjacent", "ways", "nearby"]
+    ),
+    yes=re.compile(r"\b(?:pellets?|dots?|eggs?|yes|true|present|ha(?:s|ve) one|does|do)\b"),
+    no=re.compile(rf"\b(?:{_WALL}|empty|eaten|cleared|bare|gone)\b"),
+    beside=re.compile(r"\b(?:ghosts?|facing|faces|score|should|best|open|can (?:go|move))\b"),
+)
+
+_VOCABULARY = Vocabulary(
+    {"up": ("above",), "down": ("below", "beneath", "underneath"), "left": (), "right": ()}
+)
+_WAY = r"@(?:up|down|left|right)"
+_HER = r"(?: (?:of )?(?:her|him|it|you|(?:ms )?pacman|the player))?"
+_GROUP = re.compile(
+    rf"{_WAY}(?:{_HER}(?:,? (?:and|or|nor|&|\+|as well as) |, ?| ?[/|] ?| )"
+    rf"(?:(?:also|directly|immediately|one|both|to|on|the|her|go|move) ){{0,4}}{_WAY})*"
+)
+_PLACE = re.compile(
+    rf"\b(?:top|bottom|upper|lower|middle|cent(?:re|er))[ -]{_WAY}|{_WAY}(?:[ -]hand)? "
+    r"(?:corner|half|(?:side|part|edge|area) of the (?:screen|maze|picture|image|board))"
+)
+_EVERY = re.compile(
+    r"\b(?:all (?:(?:four|4)(?: directions| ways)?|directions|ways|sides)|every (?:direction|way)"
+    r"|any direction|^all\b)"
+)
+_EXCEPT = re.compile(
+    r"@all(?P<middle>[\w ]{0,30}?),? (?:except(?: for)?|but|apart from|other than)"
+)
+_REST = re.compile(r"\b(?:the rest|(?:the|all) other(?:s| two| three)?(?: directions| ways)?)\b")
+_NONE = re.compile(r"\W*(?:none|nothing|no (?:directions?|ways?)|\[ ?\])(?: of them)?\W*(?:\(|$)")
+_NO_PELLETS = re.compile(
+    r"^(?:there (?:are|is) )?no (?:adjacent )?(?:pellets?|dots?|eggs?)(?: (?:is|are|lies?))?"
+    r"(?: (?:directly|immediately|right~))?(?:$| (?:next to|adjacent|beside|near|in any|around))"
+    r"|^(?:none of the (?:\w+ )?directions|no direction) ha"
+)
+_CLAUSE = re.compile(r" - |[()]|,? \b(?:but|while|whereas|because|since|so|although|though|as)\b")
+_ECHO = re.compile(r"<[^>]*>|[/|]|\bor\b")
+_FILLER = re.compile(
+    rf"{_WAY}|\b(?:and|only|both|just|also|to|on|the|her|of|player|directions?|are|is|go|move|so"
+    r"|it|therefore)\b|\W"
+)
+_ASIDE = re.compile(r" ?\([^()@]*\)")
+
+
+class _UnreadableError(Exception):
+    """The reply hedges, or contradicts itself."""
+
+
+def read_directions(
+    sentences: Sequence[Sentence], cut: bool, topic: Topic, label: str
+) -> list[str] | None:
+    """The sorted set. A field gives it whole; without one, it is gathered way by way."""
+    tally = _Tally()
+    for part in passages(sentences):
+        if isinstance(part, Act):
+            tally.reconsider(retracted=part is Act.RETRACT)
+            continue
+        sentence = part._replace(label=_marked(part.label), text=_marked(part.text))
+        field = field_weight(part.label, label, topic.heads) if part.label else None
+        try:
+            _take(tally, sentence, field, topic)
+        except _UnreadableError:
+            tally.spoil(by_field=field is not None)
+    return tally.result(cut)
+
+
+class _Tally:
+    def __init__(self) -> None:
+        self._said: dict[str, bool] = {}
+        self._whole: Weight | None = None
+        self._correcting = False
+        self._spoilt = False
+        self._retracted = False
+
+    def reconsider(self, retracted: bool) -> None:
+        self._correcting = True
+        self._retracted = self._retracted or retracted
+
+    def spoil(self, by_field: bool) -> None:
+        self._spoilt = self._spoilt or by_field or self._whole is None or self._correcting
+
+    def set_whole(self, ways: set[str], weight: Weight) -> None:
+        said = {way: way in ways for way in DIRECTIONS}
+        rivalled = self._whole is not None and weight <= self._whole and said != self._said
+        self._spoilt = rivalled and not self._correcting
+        self._said, self._whole = said, weight
+        self._correcting = self._retracted = False
+
+    def add(self, way: str, inside: bool) -> None:
+        if self._said.get(way, inside) != inside and not self._correcting:
+            # A field outranks the prose that explains it.
+            self._spoilt = self._spoilt or self._whole is None
+            return
+        self._said[way] = inside
+        self._retracted = False
+
+    def result(self, cut: bool) -> list[str] | None:
+        ways = sorted(way for way, inside in self._said.items() if inside)
+        complete = len(self._said) == len(DIRECTIONS)
+        if self._spoilt or self._retracted or (not complete and (cut or not ways)):
+            return None
+        return ways
+
+
+def _marked(text: str) -> str:
+    text = _VOCABULARY.marked(text) if text else text
+    return _PLACE.sub("somewhere", text) if "@" in text else text
+
+
+def _take(tally: _Tally, sentence: Sentence, field: Weight | None, topic: Topic) -> None:
+    text = sentence.text
+    if not sentence.ended or sentence.asks:
+        if field is not None:
+            raise _UnreadableError
+        return
+    if (_NONE.match(text) and (field or not sentence.label)) or (topic is PELLETS and _NO_PELLETS.match(text) and "@" not in sentence.whole):
+        tally.set_whole(set(), field or Weight.STATED)
+    elif (field or not sentence.label) and (ways := _plain_list(text, topic)) is not None:
+        if _ECHO.search(text) and (len(ways) == len(DIRECTIONS) or " or " in text):
+            if len(ways) < len(DIRECTIONS):
+                raise _UnreadableError
+        elif field or (len(ways) > 1 and not sentence.listed):
+            tally.set_whole(ways, field or Weight.STATED)
+        else:
+            for way in ways:
+                tally.add(way, True)
+    else:
+        verdicts = list(_verdicts(sentence, field is not None, topic))
+        inside = {way for way, verdict in verdicts if verdict}
+        if field and inside:
+            if any(not verdict and way in inside for way, verdict in verdicts):
+                raise _UnreadableError
+            tally.set_whole(inside, field)
+        else:
+            for way, verdict in verdicts:
+                tally.add(way, verdict)
+
+
+def _plain_list(text: str, topic: Topic) -> set[str] | None:
+    """The directions of a text that is nothing but a list of them."""
+    if "@" not in text or re.search(rf"{_WAY}-{_WAY}", text):
+        return None
+    if any(
+        topic.no.search(a) or HEDGE.search(a) or NEGATION.search(a) for a in _ASIDE.findall(text)
+    ):
+        return None
+    if _FILLER.sub("", _ASIDE.sub("", text).replace(" or ", " ")):
+        return None
+    return set(re.findall(r"@(\w+)", text))
+
+
+def _verdicts(sentence: Sentence, in_field: bool, topic: Topic) -> Iterator[tuple[str, bool]]:
+    """What a sentence says of each direction in it."""
+    label, text = sentence.label, _EVERY.sub("@all", sentence.text)
+    if "@" not in label and "@" not in text and not _REST.search(text):
+        return
+    if _GROUP.search(label) and _polarity(label, topic) is None:
+        yield from _labelled(label, text, topic)
+        return
+    text = text if in_field else f"{label} {text}".strip()
+    if HEDGE.search(text.replace("either", "")) or CONDITION.search(text) or "?" in text:
+        if topic.yes.search(text) or topic.no.search(text) or in_field:
+            raise _UnreadableError
+        return
+    if every := _EXCEPT.search(text):
+        verdict = _polarity(text[: every.end("middle")], topic)
+        excepted = set(re.findall(r"@(\w+)", _CLAUSE.split(text[every.end() :])[0]))
+        if verdict is None and (in_field or not every.start()):
+            verdict = True
+        if verdict is not None and excepted:
+            yield from ((way, verdict != (way in excepted)) for way in DIRECTIONS)
+        return
+    yield from _clauses(
+        text.replace("@all", ", ".join(f"@{w}" for w in DIRECTIONS)), in_field, topic
+    )
+
+
+def _labelled(label: str, text: str, topic: Topic) -> Iterator[tuple[str, bool]]:
+    """The verdict of a line such as "Up: wall", from the first clause that gives one."""
+    if HEDGE.search(text):
+        raise _UnreadableError
+    clauses = re.split(r", | - |[()]| but | with ", text)
+    verdicts = (_polarity(clause.strip(), topic) for clause in clauses)
+    verdict = next((each for each in verdicts if each is not None), None)
+    if verdict is None and topic is OPENINGS and re.search(r"corridor|path|passage|pellet", text):
+        verdict = True
+    if verdict is None:
+        raise _UnreadableError
+    yield from ((way, verdict) for way in re.findall(r"@(\w+)", label))
+
+
+def _clauses(text: str, in_field: bool, topic: Topic) -> Iterator[tuple[str, bool]]:
+    text = re.sub(r"(?<=\w) ?(?:\(| - )([^()@,]{1,30})(?:\)|(?=,|$))", r" is \1", text)
+    last: bool | None = None
+    for clause in _CLAUSE.split(text):
+        for ways, words in _pieces(clause, topic):
+            verdict = _polarity(words, topic)
+            bare = not _FILLER.sub("", NEGATION.sub("", words))
+            if bare and NEGATION.search(words):
+                verdict = False if last is None else not last
+            elif verdict is None and (bare or in_field) and not topic.beside.search(words):
+                verdict = True if in_field and last is None else last
+            if verdict is not None:
+                yield from ((way, verdict) for way in ways)
+                last = verdict
+
+
+def _pieces(clause: str, topic: Topic) -> Iterator[tuple[list[str], str]]:
+    """Each group of directions in a clause, with the words that belong to it."""
+    # In "left is open, up is not" the comma parts two statements; in "left, up" it joins a list.
+    clause = re.sub(rf"(\b(?:go|move) [^.]*?{_WAY}),? and (?={_WAY} (?:is|has) )", r"\1;", clause)
+    clause = re.sub(rf"({_WAY}), (?={_WAY} (?:is|has) )", r"\1; ", clause)
+    groups = list(_GROUP.finditer(clause))
+    start = 0
+    for group, following in zip(groups, [*groups[1:], None], strict=False):
+        end = len(clause)
+        if following:
+            between = clause[group.end() : following.start()]
+            joint = re.search(r"[,;]| and | with |(?= not )", between)
+            end = group.end() + (joint.start() if joint else 0)
+        words = clause[start:end]
+        # Of "the ghost is near, and she can go left", only the part with the direction counts.
+        head = re.split(r"[,;] | and ", clause[start : group.start()])[-1]
+        tail = re.split(
+            r"[,;] | and | with | to (?=\w+ )(?!move|her|the)", clause[group.end() : end]
+        )
+        near = f"{head}{group[0]}{tail[0]}"
+        yield re.findall(r"@(\w+)", group[0]), words if _polarity(near, topic) is None else near
+        start = end
+
+
+def _polarity(words: str, topic: Topic) -> bool | None:
+    """True if these words put their direction in the set, False if they keep it out."""
+    yes, no, negation = topic.yes.search(words), topic.no.search(words), NEGATION.search(words)
+    if yes and no:
+        first, second = sorted((yes, no), key=re.Match.start)
+        if negation and first.end() <= negation.start() < second.start():
+            # "open, with no wall" agrees with itself; "the path is not blocked" too.
+            return second is no if topic is OPENINGS else first is yes and second is no
+        if negation and negation.start() <= first.start():
+            return first is no and topic is OPENINGS
+        return False if re.match(r"corridor|path|passage|pellet|dot|egg", yes[0]) else None
+    if no:
+        return False if not negation else (True if topic is OPENINGS else None)
+    if yes:
+        return not negation
+    return False if re.fullmatch(r"no|none|nothing|x", words) else None

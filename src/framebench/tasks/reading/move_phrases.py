@@ -1,0 +1,131 @@
+"""The English in which a move is chosen, ruled out or only talked about.
+
+Patterns see one clause at a time, with each action marked as "@name". A move counts only where
+a pattern says that it is chosen, so a phrase that none foresees gives no answer, not a wrong one.
+"""
+
+import re
+
+_ADVERB = (
+    r"(?:(?:just|simply|now|definitely|probably|clearly|likely|most likely|really|certainly|still"
+    r"|immediately|quickly|first|therefore|thus|obviously|currently|actually|instead|ideally"
+    r"|arguably|also|rather|personally|strongly|safely|right~ now|here|by far) ){0,3}"
+)
+_LEAD = (
+    r"(?:(?:so|therefore|thus|hence|and|but|ok|okay|well|overall|please|yes|sure|for now|let's"
+    r"|let us|i think|i believe|i guess|i'd say|i would say|finally|better|best to|time to) ){0,3}"
+    + _ADVERB
+)
+_GO = (
+    r"(?:go|move|head|turn|continue|proceed|travel|run|flee|escape|retreat|steer|press|push|hold"
+    r"|take|dodge|hop|jump|swim|slide|shift|guide|dive|step|walk|tap|send|direct|make|navigate"
+    r"|reverse|choose|pick|select|use|bear|veer|go with|go for)"
+)
+_GOING = (
+    r"(?:going|moving|heading|turning|continuing|proceeding|travell?ing|running|fleeing|escaping"
+    r"|retreating|steering|pressing|taking|dodging|hopping|jumping|swimming|diving|choosing)"
+)
+_VERB = rf"(?:(?:keep|continue|start|try|begin)(?: on| by)? {_GOING}|(?:continue to )?{_GO})"
+_MANNER = (
+    r"(?:(?:her|him|it|(?:ms )?pacman|(?:the|your) (?:\w+ )?(?:player|paddle|joystick|stick|frog"
+    r"|ship|cannon|submarine|sub|character)) )?"
+    r"(?:(?:straight|back|immediately|quickly|directly|slightly|further|a little|a bit|due"
+    r"|one (?:step|cell|tile|space)|horizontally|vertically|a (?:move|step|turn)) ){0,2}"
+    r"(?:(?:(?:to|towards?|in) )?(?:the|her|your|its|a) (?:direction |action )?|to )?"
+)
+_DO = rf"(?:(?:to )?{_ADVERB}(?:{_VERB}|{_GOING}) )?{_MANNER}"
+_NOUN = (
+    r"(?:move|direction|way|option|choice|action|answer|bet|path|route|play|decision|strategy"
+    r"|step|thing|pick|recommendation|suggestion|plan|approach|guess|one|escape|exit)"
+)
+_BEST = (
+    r"(?:best|safest|optimal|ideal|smartest|wisest|correct|right~|better|safer|recommended|only"
+    r"|preferred|preferable|obvious|logical|advisable|chosen"
+    r"|most (?:sensible|logical|promising|strategic|reasonable|efficient|prudent|appropriate"
+    r"|effective|beneficial|advantageous))"
+)
+_IS = (
+    r"(?:is|'s|would be|will be|should be|must be|has to be|remains"
+    r"|(?:seems|appears|looks)(?: to be| like)?)"
+)
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source)
+
+
+# What stands before the action.
+BARE = _pattern(rf"{_LEAD}(?:(?:to|towards?) (?:the|her) )?")
+VALUE = _pattern(rf"{_LEAD}{_DO}")
+COMMAND = _pattern(rf"(?:to (?:\w+ ){{1,8}}?)?{_LEAD}{_VERB} {_MANNER}")
+ADVICE = _pattern(
+    rf"(?:^|\b(?P<who>[\w']+?) ?)(?:should|must|needs? to|ought to|ha(?:s|ve) to|had better"
+    rf"|(?P<future>will|would|shall|'ll|'d|(?:am|'m) going to|wants? to)) {_ADVERB}"
+    rf"(?:(?:try|want|aim|need|have|choose|like) to |be )?{_DO}$"
+)
+CHOICE = _pattern(
+    rf"(?:\b(?:i|we)(?:'d|'ll|'m|'ve| would| will| am| have)? |^){_ADVERB}(?:going to |have to )?"
+    r"(?:choose|chose|chosen|choosing|pick|picking|select|recommend|suggest|advise|say|guess|prefer"
+    r"|go(?:ing)? (?:with|for)|opt (?:for|to)|vote(?: for)?|decided?(?: on)?|stick with|answer) "
+    rf"(?:that )?(?:(?:she|you|we|(?:ms )?pacman|the player) (?:should |moves |goes )?)?{_DO}$"
+    rf"|\bi(?:'m| am)? {_ADVERB}(?:{_VERB}|{_GOING}) {_MANNER}$"
+    rf"|\bit ?{_IS} {_ADVERB}(?:{_BEST}|wise|a good idea) (?:for (?:\w+ ){{1,2}})?to {_DO}$"
+    rf"|\b(?:best|better) off {_DO}$|^that leaves (?:only )?{_DO}$"
+)
+VERDICT = _pattern(
+    rf"(?:\b(?:{_BEST}|my|next|final|a good|a safe|the safe) (?:[\w-]+ ){{0,3}}?{_NOUN}"
+    rf"|\bthe (?:answer|move|action|choice|decision|way to go|direction(?= is| to| \w+ should)))\b"
+    rf"(?P<about>[^@]{{0,120}}?) ?{_IS}:? {_ADVERB}(?:for (?:\w+ ){{1,2}})?{_DO}$"
+)
+FORBIDDEN = _pattern(
+    rf"(?:\b(?:not|never|cannot|avoid|instead of|rather than|than|except|anything but|no)|n't) "
+    rf"{_ADVERB}(?:(?:try|want|be able|safe|possible|recommend|suggest) )?{_DO}$"
+)
+SUBJECT = _pattern(rf"(?:.* (?:that|think|believe|means|makes|making) )?{_LEAD}{_DO}")
+
+# What stands after it.
+_THING = r"(?: (?:corridor|path|direction|side|way|route|move|option|turn|one|passage|action))?"
+PRAISED = _pattern(
+    rf"{_THING}(?: (?:to|towards?|into|along|away) [\w ]{{1,50}}?)?"
+    rf"(?: ?{_IS} {_ADVERB}(?:(?:the|her|my|your|our) )?(?:{_BEST}|way to go|answer|choice|pick"
+    rf"|move|winner|(?:a )?(?:good|smart|wise) {_NOUN})\b(?! (?:avoided|to avoid|blocked|wall))"
+    r"| it is\b| wins\b| makes (?:the )?most sense| (?:offers|gives|provides)(?: her)? the "
+    r"(?:best|safest))"
+)
+_CLOSED = (
+    r"(?:blocked|closed|walled|impossible|invalid|illegal|not (?:open|possible|valid|an option)"
+    r"|(?:a |the )?(?:solid )?wall\b)"
+)
+_HARMFUL = (
+    r"(?:dangerous|deadly|fatal|unsafe|suicid\w+|bad|wrong|worse|worst|risky|not (?:safe|good)"
+    r"|(?:a |the )?(?:bad|wrong|worst|mistake|trap|dead end|ghost))"
+)
+_LEADS_TO = (
+    r"(?:would |will )?(?:just )?(?:(?:is|be|'s|seems|looks|has|hits?|means)(?: actually| also"
+    r"| too| very| clearly)?|(?:leads?|runs?|goes|walks?)(?: her| you)?(?: straight| directly"
+    r"| right~?)? (?:in)?to|isn't(?= safe| open| possible))"
+)
+CONDEMNED = _pattern(
+    rf"{_THING}(?: ?{_LEADS_TO} | ?[(:-] ?| and (?:you|she)(?:'ll| will)? (?:hits? )?)"
+    rf"(?:(?P<closed>{_CLOSED}|(?<=n't )\w+)|{_HARMFUL}|dies?\b)|{_THING} (?:would|will) kill"
+)
+IT_IS_CLOSED = _pattern(
+    rf"^(?:(?:but|however|though|although),? )?(?:that|which)(?: way| path)? ?{_LEADS_TO} "
+    rf"(?:{_CLOSED}|a mistake)"
+)
+EXPLAINED = _pattern(
+    r"$| ?[(\[>\]),:-]| (?:because|since|as|to|towards?|away|for|so|and|now|right~ now|please"
+    r"|immediately|it is|then|into|along|through|in order|first|arrow|key|direction)\b"
+)
+PREDICATE = _pattern(rf"{_THING} ?(?:is|are|'s|has|have|would|will|leads?|looks|seems|isn't)\b")
+LATER = _pattern(
+    r"\b(?:then|after(?:wards?)?|later|eventually|subsequently|once|when|whenever|until|from there"
+    r"|followed by|at the next|next time|earlier|previously|usually|normally|often|typically"
+    r"|alternatively|sometimes)\b(?! (?:looking|analy|examin|consider|review|weigh|check|careful))"
+)
+DELAYED = _pattern(r"(?: back)? (?:afterwards?|after|later|once|when|at the next|next time|only)\b")
+UNFIT = _pattern(
+    r"\b(?:worst|wrong|blocked|dangerous|risky|second|other|another|alternative|previous|last"
+    r"|current|tempting|next best|to avoid ?$|(?:dies?|lose|killed) ?$|(?:ghost|enemy|ball|alien)"
+    r"s?'s|(?:for|of) the (?:\w+ )?(?:ghost|enemy|ball|alien)s? ?$|with a (?:wall|ghost))"
+)

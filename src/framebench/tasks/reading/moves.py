@@ -1,0 +1,262 @@
+"""Reading which one move a reply chooses."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from framebench.games.scene import DIRECTIONS
+from framebench.tasks.reading import move_phrases as phrases
+from framebench.tasks.reading.actions import Vocabulary
+from framebench.tasks.reading.claims import (
+    CONCLUSION,
+    CONDITION,
+    HEDGE,
+    NEGATION,
+    NO_ANSWER,
+    Act,
+    Claim,
+    Weight,
+    any_of,
+    field_weight,
+    passages,
+    settle,
+)
+from framebench.tasks.reading.sentences import Sentence
+from framebench.tasks.words import Words
+
+_HEADS = frozenset(
+    ["go", "move", "action", "direction", "decision", "choice", "recommendation", "verdict", "command", "safest", "optimal", "movement", "dir", "pick", "suggestion", "i", "choose"]
+)  # fmt: skip
+_NEUTRAL_LABEL = re.compile(r"reason|expla|analys|strateg|thought|plan|advice|step 1|think|short")
+_SIDE_LABEL = re.compile(
+    r"\b(?:option|alternative|backup|fallback|item|step [2-9]|ghosts?|previous|last|avoid|danger"
+    r"|enemy|pellets|second)\b"
+)
+_ACTION = r"@[a-z0-9-]*[a-z0-9]"
+# Actions that are named together: "left or right", "up, down and left", "up and to the left".
+_GROUP = re.compile(
+    rf"{_ACTION}(?:(?:,? (?:and/or|or|and|nor|&|\+) |, | ?[/|+-] ?| ?-> ?|: | )"
+    r"(?:(?:maybe|perhaps|possibly|else|go|move|slightly|a bit|to the|going|moving) ){0,3}"
+    rf"{_ACTION})*"
+)
+_CLAUSE_END = re.compile(
+    r", | - |[()]|: | -> |\b(?=(?:because|since|but|so|therefore|while|whereas|although|and) )"
+)
+_SAME_WAY = re.compile(rf"({_ACTION}) @(?:up|down) (?=(?:the|this|that) )")
+_ALONG = re.compile(r"@(?:up|down) (?=(?:the|this|that) @)")
+_PLACE = re.compile(r"\b(?:top|bottom|upper|lower|middle|cent(?:re|er))[ -]@(left|right)")
+_ALTERNATIVE = re.compile(rf"^[^@]{{0,80}}?\bor,? (?!else\b)(?:[\w']+,? ){{0,5}}{_ACTION}")
+_STANDS_STILL = re.compile(r"\W*(?:stay|wait|stop|noop|no move|nowhere|do nothing|stand still)\b")
+_PRONOUNS = frozenset({"i", "we", "you", "she", "he"})
+
+
+class MoveReader:
+    """Reads the moves of one game."""
+
+    def __init__(self, words: Words, label: str) -> None:
+        self._label = label
+        self._actions = frozenset(words.actions)
+        synonyms = {name: entry.synonyms for name, entry in words.actions.items()}
+        simple = {part: () for name in synonyms for part in name.split("-")}
+        # Compound actions come first, so that "left fire" is not read as "left".
+        compound = {name: value for name, value in synonyms.items() if "-" in name}
+        self._vocabulary = Vocabulary(compound | dict.fromkeys(DIRECTIONS, ()) | simple | synonyms)
+        player = any_of(("player", "pacman", "agent", *words.objects["player"].spellings))
+        self._player = re.compile(
+            rf"(?P<object>\b(?:near|chasing|behind|of|to|from|above|below|following) )?"
+            rf"(?:the |your )?(?:ms )?\b{player} ?$"
+        )
+        others = [e.spellings for kind, e in words.objects.items() if kind != "player"]
+        names = any_of(("ghost", "enemy", *(name for each in others for name in each)), True)
+        self._other_subject = re.compile(rf"(?:the |an? )?(?:\w+ ){{0,2}}{names}\b")
+
+    def read(self, sentences: Sequence[Sentence], cut: bool) -> str | None:
+        parts = [self._marked(part) for part in passages(sentences)]
+        spoken = [part for part in parts if isinstance(part, Sentence)]
+        alone = {s.text for s in spoken if not s.label and re.fullmatch(_ACTION, s.text)}
+        claims: list[Claim[str]] = []
+        for part in parts:
+            if isinstance(part, Act):
+                claims.append(Claim(part))
+            elif not part.label and part.text in alone and not part.asks and part.ended:
+                weight = _weight_alone(part, spoken, len(alone), cut)
+                claims.append(self._answer(part.text[1:], weight))
+            else:
+                claims += self._claims(part, opens=part is spoken[0])
+        return settle(claims, Weight.STATED if cut else Weight.PASSING)
+
+    def _marked(self, part: Sentence | Act) -> Sentence | Act:
+        if isinstance(part, Act):
+            return part
+        label = self._vocabulary.marked(part.label) if part.label else ""
+        text = self._vocabulary.marked(part.text)
+        if "@" in text:
+            text = _ALONG.sub("", _SAME_WAY.sub(r"\1 along ", _PLACE.sub(r"\1most", text)))
+        return Sentence(label, text, *part[2:])
+
+    def _claims(self, sentence: Sentence, opens: bool) -> Iterator[Claim[str]]:
+        label, text = sentence.label, sentence.text
+        field = field_weight(label, self._label, _HEADS) if label else None
+        if field is not None:
+            yield from self._field(sentence, field)
+        elif sentence.asks:
+            return
+        elif "@" in label or "@" in text:
+            if _SIDE_LABEL.search(label) and len(label.split()) <= 3:
+                return
+            yield from self._prose(sentence, None, opens)
+        elif phrases.IT_IS_CLOSED.match(text):
+            yield Claim(Act.RETRACT)
+
+    def _field(self, sentence: Sentence, weight: Weight) -> Iterator[Claim[str]]:
+        text = sentence.text
+        if "@" not in text:
+            if not sentence.ended or NO_ANSWER.match(text) or _STANDS_STILL.match(text):
+                yield Claim(Act.WAVER, None, weight)
+        elif sentence.asks:
+            yield Claim(Act.WAVER, None, weight)
+        else:
+            value = sentence._replace(label="", text=text.lstrip("<[({ "))
+            yield from self._prose(value, weight, opens=False)
+
+    def _prose(self, sentence: Sentence, field: Weight | None, opens: bool) -> Iterator[Claim[str]]:
+        text = sentence.whole
+        answered = False
+        for group in _GROUP.finditer(text):
+            names, end = _members(group)
+            before, after = text[: group.start()], text[end:]
+            clause = _CLAUSE_END.split(before.removesuffix(": ") + " " * before.endswith(": "))[-1]
+            if _is_conditional(before, after):
+                continue
+            if (rejected := _rejects(clause, after)) is not None:
+                # A field may admit that its move is risky, but not that it is a wall.
+                yield from (Claim(Act.REJECT, name) for name in names if rejected or not field)
+                continue
+            weight = self._weight(sentence, before, clause, after, field is not None)
+            if weight is None or (answered and weight is Weight.PASSING):
+                continue
+            if CONCLUSION.search(before) and weight < Weight.CONCLUDED:
+                weight = Weight(weight + 1)
+            elif opens and not sentence.listed and not sentence.label and weight is Weight.PASSING:
+                weight = Weight.STATED if _is_only_action(text, group) else weight
+            yield from self._chosen(names, group[0], clause, after, sentence, field or weight)
+            answered = True
+        if answered and phrases.IT_IS_CLOSED.match(text.rpartition(", ")[2]):
+            yield Claim(Act.RETRACT)
+
+    def _chosen(
+        self,
+        names: list[str],
+        group: str,
+        clause: str,
+        after: str,
+        sentence: Sentence,
+        weight: Weight,
+    ) -> Iterator[Claim[str]]:
+        """The claim of a group of actions that stands where an answer does."""
+        if len(names) > 2:
+            return  # the options, echoed
+        together = [n for n in ("-".join(names), "-".join(names[::-1])) if n in self._actions]
+        cut_short = not sentence.ended and len(after.split()) < 3
+        wavers = HEDGE.search(clause) or _ALTERNATIVE.match(after) or cut_short
+        if wavers or not together or re.search(r"\bor\b|[/|]", group):
+            yield Claim(Act.WAVER, None, weight)
+        else:
+            yield Claim(Act.ANSWER, together[0], weight)
+
+    def _answer(self, name: str, weight: Weight) -> Claim[str]:
+        known = name in self._actions
+        return Claim(Act.ANSWER, name, weight) if known else Claim(Act.WAVER, None, weight)
+
+    def _weight(
+        self, sentence: Sentence, before: str, clause: str, after: str, in_field: bool
+    ) -> Weight | None:
+        """How plainly the action between `clause` and `after` is chosen, if it is."""
+        if phrases.LATER.search(before) or phrases.DELAYED.match(after):
+            return None
+        if NEGATION.search(clause) and not re.search(r"\bis (?:to )?(?:\w+ )?$", clause):
+            return None
+        if phrases.PRAISED.match(after) and phrases.SUBJECT.fullmatch(clause):
+            return Weight.STATED
+        if self._is_advice(before, clause):
+            return Weight.STATED
+        if phrases.PREDICATE.match(after):
+            return None
+        if in_field and before == clause and phrases.VALUE.fullmatch(clause):
+            return Weight.STATED
+        if self._other_subject.match(before) and clause.startswith("and "):
+            return None
+        described = sentence.label and "@" not in sentence.label
+        if phrases.COMMAND.fullmatch(clause):
+            continues = clause.startswith("and ") and re.search(r"\b(?:can|could|may)\b", before)
+            return None if continues else Weight.PASSING
+        if phrases.BARE.fullmatch(clause) and phrases.EXPLAINED.match(after):
+            if CONCLUSION.match(clause):
+                return Weight.PASSING
+            if before == clause and not described and _is_reason(sentence, after):
+                return Weight.PASSING
+        return None
+
+    def _is_advice(self, before: str, clause: str) -> bool:
+        if phrases.CHOICE.search(clause):
+            return True
+        if advice := phrases.ADVICE.search(clause):
+            who = advice["who"]
+            if who in _PRONOUNS:
+                return True
+            if who is None or who in ("and", "so"):
+                return not advice["future"] and not self._other_subject.match(before)
+            subject = self._player.search(clause[: advice.end("who")])
+            if subject:
+                return not subject["object"]
+        # A verdict may have an aside in it: "the best move, given the ghost, is left".
+        lead = before.rpartition("@")[2].replace(",", "")
+        verdict = phrases.VERDICT.search(lead)
+        if verdict is None or NEGATION.search(lead[: verdict.start()].rpartition(" so ")[2][-24:]):
+            return False
+        subject_words = lead[max(0, verdict.start() - 12) : verdict.end("about")]
+        return not phrases.UNFIT.search(subject_words)
+
+
+def _members(group: re.Match[str]) -> tuple[list[str], int]:
+    """The distinct actions of a group and its end, less a last one that starts a new clause."""
+    text, end = group[0], group.end()
+    if ", " in text and phrases.PREDICATE.match(group.string, end) and " and " not in text:
+        text = text.rpartition(", ")[0]
+        end = group.start() + len(text)
+    return list(dict.fromkeys(name.rstrip("-") for name in re.findall(r"@([\w-]+)", text))), end
+
+
+def _is_conditional(before: str, after: str) -> bool:
+    own_clause = re.split(r"\b(?:and|but|because|since|then|as(?! long))\b|[(-]", after)[0]
+    return bool(CONDITION.search(before) or CONDITION.search(own_clause))
+
+
+def _rejects(clause: str, after: str) -> bool | None:
+    """True if the action is ruled out, False if it is only called harmful, else None."""
+    if phrases.FORBIDDEN.search(clause):
+        return True
+    condemned = phrases.CONDEMNED.match(after)
+    return bool(condemned["closed"]) if condemned else None
+
+
+def _is_only_action(text: str, group: re.Match[str]) -> bool:
+    return text.count("@") == group[0].count("@")
+
+
+def _is_reason(sentence: Sentence, after: str) -> bool:
+    """Whether what follows a bare action argues for it, rather than describes that way."""
+    if not after.strip(" >])"):
+        return True
+    if re.match(r"[ ,(:-]*(?:because|since|as|to|towards?|away|please|(?:and )?then|not)\b", after):
+        return not sentence.listed
+    return bool(re.match(r"[ ,(:-]+(?:it's |it is |this is )?(?:the )?(?:best|safest)", after))
+
+
+def _weight_alone(sentence: Sentence, spoken: list[Sentence], distinct: int, cut: bool) -> Weight:
+    """An action that is a sentence by itself: an answer, a heading, or "Right." as in "Well."."""
+    if distinct > 1 or sentence.listed:
+        return Weight.PASSING
+    if sentence is spoken[-1] and not cut:
+        return Weight.FIELD
+    opens = sentence is spoken[0] and sentence.text != "@right"
+    return Weight.STATED if opens else Weight.PASSING

@@ -1,0 +1,106 @@
+"""On which side of the player the nearest ghost, or another game's target, is."""
+
+import math
+from collections.abc import Sequence
+
+from framebench.games.scene import GameObject, Scene
+from framebench.tasks.reading.places import read_side
+from framebench.tasks.reading.sentences import Sentence
+from framebench.tasks.rules.rule import Rule, Value
+from framebench.tasks.task import Answer
+from framebench.tasks.words import Target
+
+SIDES = {
+    "both": ("up", "down", "left", "right"),
+    "vertical": ("up", "down"),
+    "horizontal": ("left", "right"),
+}
+# Another object within this factor and margin of the nearest could be taken for the nearest.
+_RIVAL_FACTOR = 1.2
+_MARGIN = 4.0
+# The larger offset must be this many times the smaller, or the object is on a diagonal.
+_DOMINANCE = 1.3
+
+
+def side_name(side: str) -> str:
+    return {"up": "above", "down": "below"}.get(side, side)
+
+
+def side_phrase(side: str) -> str:
+    """The words that come before "the player"."""
+    return side_name(side) if side in SIDES["vertical"] else f"to the {side} of"
+
+
+class NearestObject(Rule):
+    """Nearest in a straight line. Close calls are not asked."""
+
+    category = "spatial"
+    label = "side"
+
+    def target(self, game: str) -> Target | None:
+        return self.lexicon[game].target
+
+    def truth(self, scene: Scene) -> Answer | None:
+        target, player = self.target(scene.game), scene.player
+        if target is None or player is None:
+            return None
+        seen = [thing for thing in scene.visible(target.kind) if thing.state != "eyes"]
+        if not seen:
+            return None
+        return _side(player, min(seen, key=lambda thing: _distance(player, thing)), target)[0]
+
+    def asks(self, scene: Scene, history: int) -> bool:
+        target, player, truth = self.target(scene.game), scene.player, self.truth(scene)
+        if target is None or player is None or truth is None or not player.visible:
+            return False
+        if {"player", "others"} & set(scene.unsettled):
+            return False
+        things = [thing for thing in scene.objects if thing.kind == target.kind]
+        nearest = min(things, key=lambda thing: _distance(player, thing))
+        if not nearest.visible or nearest.state == "eyes":
+            return False
+        reach = _distance(player, nearest) * _RIVAL_FACTOR + _MARGIN
+        rivals = [thing for thing in things if thing.visible and _distance(player, thing) <= reach]
+        return all(_side(player, thing, target) == (truth, True) for thing in rivals)
+
+    def candidates(self, game: str) -> tuple[Answer, ...]:
+        target = self.target(game)
+        return SIDES[target.axis if target else "both"]
+
+    def read(self, sentences: Sequence[Sentence], cut: bool, game: str) -> Answer | None:
+        target = self.target(game)
+        if target is None:
+            return None
+        words = self.lexicon[game]
+        return read_side(sentences, cut, words, target.kind, SIDES[target.axis], self.label)
+
+    def fields(self, answer: Answer, game: str) -> dict[str, Value]:
+        return {self.label: side_name(str(answer))}
+
+    def describe(self, answer: Answer, game: str) -> str:
+        target = self.target(game)
+        thing = self.lexicon[game].objects[target.kind].one if target else "object"
+        return f"The nearest {thing} is {side_phrase(str(answer))} the player."
+
+
+class NearestGhost(NearestObject):
+    def target(self, game: str) -> Target | None:
+        return _GHOST if "ghost" in self.lexicon[game].objects else None
+
+
+_GHOST = Target(kind="ghost")
+
+
+def _distance(a: GameObject, b: GameObject) -> float:
+    return math.hypot(a.x - b.x, a.y - b.y)
+
+
+def _side(player: GameObject, thing: GameObject, target: Target) -> tuple[str, bool]:
+    """The side on which `thing` is, and whether that is clear."""
+    dx = 0.0 if target.axis == "vertical" else thing.x - player.x
+    dy = 0.0 if target.axis == "horizontal" else thing.y - player.y
+    if abs(dx) > abs(dy) or target.axis == "horizontal":
+        side, along, across, size = "right" if dx > 0 else "left", dx, dy, player.width
+    else:
+        side, along, across, size = "down" if dy > 0 else "up", dy, dx, player.height
+    return side, abs(along) >= max(abs(across) * _DOMINANCE, size / 2) + _MARGIN
