@@ -1,0 +1,1 @@
+"""Maze Chase, the project's own SNES cartridge."""
