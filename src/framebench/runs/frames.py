@@ -3,17 +3,15 @@
 from collections.abc import Iterable, Iterator, Set
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from framebench.dataset.columns import COLUMNS, MEMORY_COLUMNS, SCHEMA, from_batch, to_batch
+from framebench.dataset.columns import COLUMNS, MEMORY_COLUMNS, SCHEMA, to_batch
 from framebench.dataset.digest import file_digest
 from framebench.dataset.frame import Frame
-from framebench.dataset.limits import frame_fault
-from framebench.dataset.store import Dataset, _shard_fault
-from framebench.errors import InputError
+from framebench.dataset.store import Dataset, read_shard
 from framebench.files.atomic import replacing
 from framebench.runs.appending import own_file
 
@@ -21,6 +19,13 @@ FRAMES = "frames.parquet"
 
 _ROWS = 100
 _KEPT = [name for name in COLUMNS if name not in MEMORY_COLUMNS]
+
+
+class Listed(NamedTuple):
+    id: str
+    game: str
+    episode: str
+    twin_of: str | None
 
 
 def copy_frames(dataset: Dataset, ids: Set[str], folder: Path) -> str:
@@ -40,17 +45,17 @@ def has_frames(folder: Path, sha256: str) -> bool:
 
 
 def read_frames(folder: Path) -> Iterator[Frame]:
-    try:
-        with pq.ParquetFile(own_file(folder / FRAMES), pre_buffer=False) as file:
-            if fault := _shard_fault(file):
-                raise _damaged(folder, f"it {fault}")
-            for batch in file.iter_batches(32, columns=_KEPT, use_threads=False):
-                for frame in from_batch(batch):
-                    if fault := frame_fault(frame):
-                        raise _damaged(folder, f"frame {frame.id!r:.60}: {fault}")
-                    yield frame
-    except (pa.ArrowException, OSError, UnicodeDecodeError):
-        raise _damaged(folder, "it is not readable Parquet") from None
+    return read_shard(own_file(folder / FRAMES))
+
+
+def list_frames(dataset: Dataset) -> list[Listed]:
+    """What it takes to choose among a dataset's frames, read without their labels."""
+    listed: list[Listed] = []
+    for name in dataset.manifest.files:
+        with pq.ParquetFile(dataset.folder / name) as shard:
+            table = shard.read(columns=list(Listed._fields), use_threads=False)
+        listed.extend(Listed(**row) for row in table.to_pylist())
+    return listed
 
 
 def _chosen_batches(dataset: Dataset, ids: Set[str]) -> Iterator[Any]:
@@ -78,7 +83,3 @@ def _write(folder: Path, batches: Iterable[Any]) -> str:
         for batch in batches:
             writer.write_batch(batch)
     return file_digest(path)
-
-
-def _damaged(folder: Path, cause: str) -> InputError:
-    return InputError(f"{folder / FRAMES} is damaged ({cause}). Restore it from a copy.")

@@ -42,7 +42,9 @@ class DatasetRecord(_Record):
 
 
 class RunSettings(_Record):
-    prompt: Style = "structured"
+    views: tuple[str, ...]
+    """Those that were wanted. `RunInfo.views` are those that had something to ask."""
+    prompt: Style = "free-form"
     answers: Answers = "generate"
     scale: int = Field(default=3, ge=1, le=MAX_SCALE)
     history: int = Field(default=0, ge=0, le=MAX_HISTORY)

@@ -20,6 +20,7 @@ from framebench.tasks.task import Finish
 
 JOURNAL = "journal.jsonl"
 MAX_LINE_BYTES = 8 << 20
+MAX_REPLY_CHARACTERS = 1 << 20
 
 Role: TypeAlias = Literal["answer", "prior", "judge"]
 """What a reply is: the answer, the options' likelihoods with no picture, or a judge's verdict."""
@@ -94,6 +95,10 @@ class Journal:
         entries = self._read(self._by_frame.get(frame_id, ()))
         return {entry.slot: entry for entry in entries}
 
+    def __iter__(self) -> Iterator[Entry]:
+        """Every readable line in the order of writing, the superseded ones too."""
+        return (entry for line in _lines(self._path) if (entry := parse_entry(line)))
+
     def frame_ids(self) -> list[str]:
         return list(self._by_frame)
 
@@ -105,8 +110,11 @@ class Journal:
 
     def add(self, entry: Entry) -> None:
         assert self._file is not None, "the journal was opened for reading"
-        line = _ENTRY.dump_json(entry, exclude_defaults=True) + b"\n"
-        self._index(entry, self._file.append(line))
+        self._index(entry, self._file.append(entry_line(entry)))
+
+    def sync(self) -> None:
+        if self._file is not None:
+            self._file.sync()
 
     def close(self) -> None:
         if self._file is not None:
@@ -117,7 +125,7 @@ class Journal:
             return []
         with self._path.open("rb") as file:
             lines = [(file.seek(offset), file.readline(MAX_LINE_BYTES))[1] for offset in offsets]
-        return [entry for line in lines if (entry := _parse(line))]
+        return [entry for line in lines if (entry := parse_entry(line))]
 
     def _index(self, entry: Entry, offset: int) -> None:
         self._by_frame[entry.frame_id].append(offset)
@@ -129,7 +137,7 @@ class Journal:
         """Index the file. Return where its whole lines end, and whether a line break is owed."""
         end, unended = 0, False
         for line in _lines(self._path):
-            entry, ended = _parse(line), line.endswith(b"\n")
+            entry, ended = parse_entry(line), line.endswith(b"\n")
             if entry is not None:
                 self._index(entry, end)
             elif not ended and len(line) < MAX_LINE_BYTES:
@@ -174,7 +182,11 @@ def _lines(path: Path) -> Iterator[bytes]:
             yield from iter(lambda: file.readline(MAX_LINE_BYTES), b"")
 
 
-def _parse(line: bytes) -> Entry | None:
+def entry_line(entry: Entry) -> bytes:
+    return _ENTRY.dump_json(entry, exclude_defaults=True) + b"\n"
+
+
+def parse_entry(line: bytes) -> Entry | None:
     try:
         entry = _ENTRY.validate_json(line)
     except ValidationError:

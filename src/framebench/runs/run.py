@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, TypeAdapter
 
 from framebench.dataset.frame import Frame
 from framebench.errors import InputError
+from framebench.files.atomic import replacing
+from framebench.files.hub import Snapshot, download, is_hub_address
 from framebench.files.records import read_record
 from framebench.models.model import Message
 from framebench.runs.appending import own_file
@@ -32,15 +34,18 @@ SUMMARY = "summary.json"
 REPORT = "report.html"
 
 DERIVED_FILES = (SCORES, SUMMARY, REPORT)
-RUN_FILES = (INFO, RUBRICS, FRAMES, JOURNAL, PROMPTS, *DERIVED_FILES)
+SOURCE_FILES = (INFO, RUBRICS, FRAMES, JOURNAL, PROMPTS)
+RUN_FILES = (*SOURCE_FILES, *DERIVED_FILES)
 """All that there is to copy or publish."""
+
+_SCORE = TypeAdapter(Score)
 
 
 class Rubrics(BaseModel):
     """`rubrics.json`."""
 
     format_version: int = FORMAT_VERSION
-    rubrics: dict[str, JsonValue]
+    rubrics: dict[str, object]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +60,7 @@ class Counts:
     """Those that their view could not show."""
     skipped_frames: Mapping[str, int] = field(default_factory=dict)
     """By view, how many frames it could not show."""
+    last_error: str | None = None
 
     @property
     def missing(self) -> int:
@@ -89,7 +95,7 @@ class Run:
         """Every frame with its scores, in one pass. A frame not yet asked about has none."""
         statuses: Counter[str] = Counter()
         hidden: Counter[str] = Counter()
-        history = self.info.settings.history
+        history, last_error = self.info.settings.history, None
         for frame in self.frames():
             entries = self.journal.entries(frame.id)
             answers = self._answers(entries)
@@ -101,6 +107,7 @@ class Run:
             ]
             statuses.update([line.status for line in lines] + ["skipped"] * len(skipped))
             hidden.update(set(skipped))
+            last_error = next((line.error for line in lines if line.error), last_error)
             yield frame, lines
         self._counts = Counts(
             planned=sum(sum(tasks.values()) for tasks in self.info.plan.values()),
@@ -108,6 +115,7 @@ class Run:
             errors=statuses["error"],
             skipped=statuses["skipped"],
             skipped_frames={view: hidden[view] for view in self.info.plan if view in hidden},
+            last_error=last_error,
         )
 
     @property
@@ -122,6 +130,10 @@ class Run:
     @property
     def spending(self) -> Spending:
         return self.journal.spending
+
+    def write_scores(self) -> None:
+        with replacing(self.folder / SCORES) as file:
+            file.writelines(_SCORE.dump_json(line) + b"\n" for line in self.scores())
 
     def prompt(self, line: Score) -> tuple[Message, ...] | None:
         """The exact messages sent for a score, pictures as PNG bytes; None if they are lost."""
@@ -196,9 +208,22 @@ def read_info(folder: Path) -> RunInfo:
     return read_record(own_file(folder / INFO), RunInfo, FORMAT_VERSION)
 
 
+def run_folder(source: str | PathLike[str]) -> Path:
+    """A local folder as it is, or a private copy of the run at `hf://OWNER/NAME[@REVISION]`."""
+    if is_hub_address(fspath(source)):
+        return download(fspath(source), "run", _fetch)[0]
+    return Path(source).expanduser()
+
+
+def _fetch(remote: Snapshot, folder: Path) -> None:
+    for name in SOURCE_FILES:
+        remote.fetch(name, folder)
+    open_run(folder)
+
+
 def open_run(folder: str | PathLike[str]) -> Run:
     """Open a run, finished or not, after checking its frames and rubrics against `run.json`."""
-    root = Path(folder).expanduser()
+    root = run_folder(folder)
     info = read_info(root)
     if not has_frames(root, info.frames_sha256):
         raise _damaged(root, f"{FRAMES} is missing or does not match its digest")
@@ -206,10 +231,11 @@ def open_run(folder: str | PathLike[str]) -> Run:
         raise _damaged(root, f"{RUBRICS} is missing")
     packed = read_record(root / RUBRICS, Rubrics, FORMAT_VERSION).rubrics
     tasks = {task.name: task for task in unpack_tasks(packed)}
-    for name in (task for planned in info.plan.values() for task in planned):
+    planned = dict.fromkeys(task for tasks in info.plan.values() for task in tasks)
+    for name in planned:
         if name not in tasks:
             raise _damaged(root, f"{RUBRICS} lacks the task {json.dumps(name[:60])}")
-    return Run(root, info, tasks)
+    return Run(root, info, {name: tasks[name] for name in planned})
 
 
 def _damaged(folder: Path, cause: str) -> InputError:

@@ -1,0 +1,117 @@
+"""`eval`, `diagnose`, `rescore` and `merge` as Python calls. All work in a running event loop."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Unpack
+
+from framebench.analysis.summary import Summary, summarise
+from framebench.dataset.store import Dataset
+from framebench.errors import FramebenchError, InputError
+from framebench.files.atomic import write_whole
+from framebench.report.html import write_report
+from framebench.runs.dry_run import Estimate, dry_run
+from framebench.runs.execute import execute, notes
+from framebench.runs.locking import locked
+from framebench.runs.merging import check_merge_out, merge_runs
+from framebench.runs.options import DatasetSource, ModelSource, Options, Order, make_order
+from framebench.runs.plan import Command
+from framebench.runs.run import REPORT, SUMMARY, Run, is_run, open_run, read_info, run_folder
+from framebench.runs.sending import StoppedError
+
+DEFAULT_DATASET = "quick"
+
+
+@dataclass(frozen=True)
+class Result:
+    """A run with its scores, summary and report written."""
+
+    run: Run = field(repr=False)
+    summary: Summary = field(repr=False)
+    """What `summary.json` holds."""
+    folder: Path
+    complete: bool
+    """False if any question is unasked or got no reply. The same call then resumes."""
+    stopped: str | None = None
+    """Why the run stopped itself early: its cost cap, or a server that kept failing."""
+
+    @property
+    def report(self) -> Path:
+        return self.folder / REPORT
+
+
+def evaluate(
+    model: ModelSource, dataset: DatasetSource = DEFAULT_DATASET, **options: Unpack[Options]
+) -> Result:
+    """Score a model on a dataset, asking only what the run's journal and the cache lack.
+
+    `model` is an alias, `BACKEND:ID`, a `Model`, or a function of `(prompt, images)` that
+    returns text. `dataset` is a folder, a recipe, `hf://REPO` or a `Dataset`. Bad input raises
+    `InputError` before any model loads. A fault that no retry can mend, such as a bad key, raises
+    `FramebenchError`, and the replies so far are kept.
+    """
+    return _carry_out(make_order("eval", model, dataset, options))
+
+
+def diagnose(
+    model: ModelSource, dataset: DatasetSource = DEFAULT_DATASET, **options: Unpack[Options]
+) -> Result:
+    """As `evaluate`, with the move asked again under each view of the ladder that suits."""
+    return _carry_out(make_order("diagnose", model, dataset, options))
+
+
+def estimate(
+    model: ModelSource,
+    dataset: DatasetSource = DEFAULT_DATASET,
+    command: Command = "eval",
+    **options: Unpack[Options],
+) -> Estimate:
+    """The requests, tokens and cost of that call of `evaluate` or `diagnose`. It needs no key."""
+    order = make_order(command, model, dataset, options, dry_run=True)
+    for note in notes(order):
+        order.notify(note)
+    return dry_run(order)
+
+
+def rescore(run: str | PathLike[str]) -> Result:
+    """Derive a run's scores, summary and report again from its journal, finished or not."""
+    folder = run_folder(run)
+    read_info(folder)
+    with locked(folder):
+        return _derive(folder)
+
+
+def merge(shards: Iterable[str | PathLike[str]], out: str | PathLike[str]) -> Result | Dataset:
+    """Join all the shards of one run, or of one capture, in the new folder `out`."""
+    folders, target = [run_folder(shard) for shard in shards], Path(out).expanduser()
+    if not folders:
+        raise InputError("There is nothing to merge. Give the folder of each shard.")
+    if not any(map(is_run, folders)):
+        from framebench.capture.capturing import merge_captures
+
+        return merge_captures(folders, target)
+    check_merge_out(target)
+    with locked(target):
+        merge_runs(folders, target)
+        return _derive(target)
+
+
+def _carry_out(order: Order) -> Result:
+    for note in notes(order):
+        order.notify(note)
+    with locked(order.folder):
+        stopped: FramebenchError | None = execute(order)
+        result = _derive(order.folder, stopped and str(stopped))
+    if stopped is not None and not isinstance(stopped, StoppedError):
+        raise stopped
+    return result
+
+
+def _derive(folder: Path, stopped: str | None = None) -> Result:
+    run = open_run(folder)
+    run.write_scores()
+    summary = summarise(run)
+    write_whole(folder / SUMMARY, summary.model_dump_json(indent=2) + "\n")
+    write_report([run], folder / REPORT)
+    return Result(run, summary, folder, run.counts.complete, stopped)

@@ -1,0 +1,13 @@
+"""`framebench diagnose`."""
+
+import argparse
+
+from framebench.cli.running import add_run_flags, run_command
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_run_flags(parser, "only these views beside raw, as A,B (default: the whole ladder)")
+
+
+def run(args: argparse.Namespace) -> int:
+    return run_command("diagnose", args)

@@ -1,0 +1,187 @@
+"""What `eval` and `diagnose` share: their flags, and showing a run's result."""
+
+import argparse
+import atexit
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from typing import TYPE_CHECKING, Any, Literal
+
+from framebench.cli import model_flags
+from framebench.cli.flags import shard, whole_number
+from framebench.cli.output import printable, progress_bar, say
+
+if TYPE_CHECKING:
+    from framebench.api import Result
+    from framebench.runs.dry_run import Estimate
+
+_OPTIONS = (
+    *("preprocess", "tasks", "prompt", "answers", "limit", "scale", "history", "shots"),
+    *("shots_from", "repeats", "max_tokens", "shard", "out", "judge", "batch"),
+)
+
+
+def add_run_flags(parser: argparse.ArgumentParser, views_help: str) -> None:
+    add = parser.add_argument
+    add("--dataset", default="quick", metavar="DIR|RECIPE|hf://REPO", help="default: quick")
+    add("--preprocess", metavar="VIEW", help=views_help)
+    add("--tasks", metavar="A,B", help="names or rubric files (default: the game's closed ones)")
+    add(
+        "--prompt",
+        type=str.lower,
+        choices=("free-form", "structured", "json"),
+        help="the form of reply asked for (default: free-form)",
+    )
+    add(
+        "--limit",
+        type=whole_number(1),
+        metavar="FRAMES",
+        help="the leading frames, and their twins",
+    )
+    add(
+        "--out", metavar="DIR", help="default: a folder under ./runs, the same for the same command"
+    )
+    add_json_flag(parser)
+    model_flags.add_model_flags(parser)
+    add = parser.add_argument_group("the questions").add_argument
+    add(
+        "--answers",
+        type=str.lower,
+        choices=("generate", "likelihood"),
+        help="likelihood ranks each question's options, on a local model",
+    )
+    add("--scale", type=whole_number(1), metavar="N", help="enlarge pictures N times (default 3)")
+    add("--history", type=whole_number(0), metavar="N", help="show N earlier frames too")
+    add("--shots", type=whole_number(0), metavar="N", help="worked examples before each question")
+    add("--shots-from", metavar="DATASET", help="default: the last episodes, which are set aside")
+    add("--repeats", type=whole_number(1), metavar="N", help="ask each question N times")
+    add(
+        "--max-tokens",
+        type=whole_number(1),
+        metavar="N",
+        help="for a reply (default: the rubric's)",
+    )
+    add("--judge", metavar="MODEL", help="grades --tasks atari-gpt (default: a fixed program)")
+    add("--judge-base-url", action="append", default=[], metavar="URL", help="the judge's server")
+    add("--judge-api-key-env", metavar="NAME", help="the variable with that server's key")
+    add = model_flags.add_delivery_flags(parser).add_argument
+    add("--batch", action="store_true", help="use the provider's batch API: slower and cheaper")
+    add("--dry-run", action="store_true", help="print requests, tokens and cost; send nothing")
+    add("--shard", type=shard, metavar="I/N", help="do part I of N; `framebench merge` joins them")
+
+
+def add_json_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print summary.json and nothing else")
+
+
+def run_command(command: Literal["eval", "diagnose"], args: argparse.Namespace) -> int:
+    from framebench import api
+
+    options = _options(args)
+    with working(command) as progress:
+        options |= {"progress": progress, "notify": say}
+        if args.dry_run:
+            estimate = api.estimate(args.model, args.dataset, command, **options)
+        else:
+            call = api.evaluate if command == "eval" else api.diagnose
+            result = call(args.model, args.dataset, **options)
+    if not args.dry_run:
+        return show_result(result, as_json=args.json)
+    print(estimate.model_dump_json(indent=2) if args.json else printable(_in_words(estimate)))
+    return 0
+
+
+@contextmanager
+def working(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Progress on stderr, a stdout kept from a model's libraries, and a prompt Ctrl-C."""
+    with redirect_stdout(sys.stderr), ExitStack() as bar:
+        stage: tuple[int, Callable[[int, int], None]] | None = None
+
+        def progress(done: int, total: int) -> None:
+            nonlocal stage
+            # A capture, the model and the judge each go at their own pace: each gets its own ETA.
+            if stage is None or stage[0] != total:
+                bar.close()
+                stage = total, bar.enter_context(progress_bar(label))
+            stage[1](done, total)
+
+        before = set(threading.enumerate())
+        try:
+            yield progress
+        except KeyboardInterrupt:
+            if set(threading.enumerate()) - before:
+                # A model is still computing, and would hold up or crash an orderly exit.
+                atexit.register(os._exit, 1)
+            raise
+
+
+def show_result(result: "Result", *, as_json: bool) -> int:
+    """Print a run's scorecard or summary, say what it lacks and where it is; return the status."""
+    from framebench.runs.run import SUMMARY
+
+    if as_json:
+        sys.stdout.flush()
+        print((result.folder / SUMMARY).read_text(encoding="utf-8"), end="")
+    else:
+        from framebench.report.terminal import print_scorecard
+
+        print_scorecard(result.summary)
+    sys.stdout.flush()
+    counts = result.run.counts
+    for view, frames in counts.skipped_frames.items():
+        say(f"{view} could not show {frames:,} frame(s), which are left out of its scores.")
+    if result.stopped:
+        say(result.stopped)
+    if not counts.complete:
+        say(
+            f"The run is incomplete: of {counts.planned:,} questions, {counts.errors:,} got no "
+            f"reply and {counts.missing:,} are not yet asked. The command that began it resumes it."
+        )
+        if counts.last_error and not result.stopped:
+            say(f"The last error: {counts.last_error}")
+    elif not counts.answered:
+        say("Nothing was asked, so there is no score.")
+    say(f"Report: {result.report}")
+    return 0 if counts.complete and counts.answered else 1
+
+
+def _options(args: argparse.Namespace) -> dict[str, Any]:
+    from framebench.models.settings import ModelSettings
+
+    options = model_flags.given(args, *_OPTIONS) | model_flags.delivery_options(args)
+    options["settings"] = settings = model_flags.model_settings(args)
+    if args.judge or args.judge_base_url or args.judge_api_key_env:
+        options["judge_settings"] = ModelSettings(
+            base_urls=model_flags.base_urls(args.judge_base_url)
+            or _shared_server(args, settings.base_urls),
+            api_key_env=args.judge_api_key_env,
+        )
+    return options
+
+
+def _shared_server(args: argparse.Namespace, urls: tuple[str, ...]) -> tuple[str, ...]:
+    """A judge named as openai:ID or anthropic:ID is looked for at --base-url."""
+    if not urls or not (args.judge or "").lower().startswith(("openai:", "anthropic:")):
+        return ()
+    say("The judge is asked at --base-url too. Give --judge-base-url for another server.")
+    return urls
+
+
+def _in_words(estimate: "Estimate") -> str:
+    cost = "unknown (set it with --prices)"
+    if estimate.least_cost is not None and estimate.most_cost is not None:
+        cost = f"${estimate.least_cost:,.4f} to ${estimate.most_cost:,.4f}"
+    rows = {
+        "Model": estimate.model,
+        "Folder": estimate.folder,
+        "Questions": f"{estimate.questions:,} about {estimate.frames:,} frames",
+        "Cannot be shown": f"{estimate.skipped:,}" if estimate.skipped else None,
+        "Reused": f"{estimate.reused:,}",
+        "Requests to send": f"{estimate.requests:,}",
+        "Input tokens": f"about {estimate.input_tokens:,}",
+        "Output tokens": f"at most {estimate.output_tokens:,}",
+        "Cost": cost,
+    }
+    return "\n".join(f"{name:<18}{value}" for name, value in rows.items() if value is not None)

@@ -1,0 +1,197 @@
+"""Asking a request durably, and once: the journal first, then the cache, then the model."""
+
+import asyncio
+import dataclasses
+import hashlib
+import json
+import math
+from collections import deque
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from framebench.models.model import ModelInfo, NoReplyError, Request
+from framebench.runs.cache import ReplyCache
+from framebench.runs.journal import MAX_REPLY_CHARACTERS, Entry, Journal, Slot
+from framebench.runs.parts import Parts, PromptIds, prompt_ids
+from framebench.runs.privacy import scrubbed
+from framebench.runs.sending import Job, Sender, Sent
+
+_LEAST_LOG_PROBABILITY = -1e30
+_MAX_ERROR_CHARACTERS = 1000
+_MAX_TOKENS = 1 << 32
+
+
+def request_key(info: ModelInfo, request: Request) -> str:
+    """The digest of everything that can change a reply."""
+    model = (info.backend, info.id, info.revision, sorted(info.settings.items()))
+    asked = (prompt_ids(request.messages), request.max_tokens, request.options, request.repeat)
+    return hashlib.sha256(json.dumps((model, asked)).encode()).hexdigest()[:32]
+
+
+class _Wanted(NamedTuple):
+    slot: Slot
+    job: Job
+    prompt: PromptIds
+    found: dict[Slot, Entry]
+    """Where its caller expects the entry."""
+
+
+class Asker:
+    """One model's way into a journal. Any number of calls of `ask` may run at once."""
+
+    def __init__(
+        self,
+        info: ModelInfo,
+        sender: Sender,
+        journal: Journal,
+        parts: Parts,
+        cache: ReplyCache | None = None,
+        on_entry: Callable[[Entry], None] | None = None,
+    ) -> None:
+        self.sender = sender
+        self._info = info
+        self._journal = journal
+        self._parts = parts
+        self._cache = cache if info.cacheable else None
+        self._on_entry = on_entry
+        self._in_flight: dict[str, asyncio.Future[Entry | None]] = {}
+        self._waiting: deque[tuple[list[_Wanted], asyncio.Event]] = deque()
+        self._turns = asyncio.Semaphore(sender.concurrency)
+
+    @property
+    def appetite(self) -> int:
+        """How many calls of `ask` keep the model busy."""
+        return 2 * self.sender.concurrency * self._info.group_size - 1
+
+    @property
+    def stopped(self) -> bool:
+        return self.sender.stopped is not None
+
+    async def ask(self, requests: Mapping[Slot, Request]) -> dict[Slot, Entry]:
+        """The journalled reply or error for each slot. A slot left for later is absent."""
+        known = {
+            slot: entry
+            for frame_id in {slot.frame_id for slot in requests}
+            for slot, entry in self._journal.entries(frame_id).items()
+        }
+        found: dict[Slot, Entry] = {}
+        fresh: list[_Wanted] = []
+        following: list[tuple[_Wanted, asyncio.Future[Entry | None]]] = []
+        for slot, request in requests.items():
+            key, old = request_key(self._info, request), known.get(slot)
+            job = Job(key, request, failed_before=old is not None and old.error is not None)
+            wanted = _Wanted(slot, job, prompt_ids(request.messages), found)
+            if old is not None and old.reply is not None and old.key == key:
+                self._keep_prompt(request)
+                found[slot] = old
+            elif not self._info.cacheable:
+                fresh.append(wanted)
+            elif key in self._in_flight:
+                following.append((wanted, self._in_flight[key]))
+            elif earlier := self._journal.reply_to(key) or (self._cache and self._cache.get(key)):
+                found[slot] = self._reuse(wanted, earlier)
+            else:
+                self._in_flight[key] = asyncio.get_running_loop().create_future()
+                fresh.append(wanted)
+        await self._send_all(fresh)
+        for wanted, leader in following:
+            if earlier := await asyncio.shield(leader):
+                found[wanted.slot] = self._reuse(wanted, earlier)
+        return found
+
+    def skip(self, slot: Slot, reason: str) -> None:
+        """Record that a question cannot be put."""
+        old = self._journal.entries(slot.frame_id).get(slot)
+        if old is None or old.skipped is None:
+            self._add(Entry(**slot._asdict(), skipped=reason))
+
+    async def _send_all(self, fresh: list[_Wanted]) -> None:
+        by_pictures: dict[tuple[bytes, ...], list[_Wanted]] = {}
+        for wanted in fresh:
+            by_pictures.setdefault(wanted.job.request.pictures, []).append(wanted)
+        size = self._info.group_size
+        send = self._send if size == 1 else self._send_in_company
+        groups = [
+            same[start : start + size]
+            for same in by_pictures.values()
+            for start in range(0, len(same), size)
+        ]
+        if len(groups) == 1:
+            await send(groups[0])
+        elif groups:
+            async with asyncio.TaskGroup() as tasks:
+                for group in groups:
+                    tasks.create_task(send(group))
+
+    async def _send_in_company(self, members: list[_Wanted]) -> None:
+        """Join a waiting group that has room, whatever frame it is about, or lead a new one."""
+        for group, done in self._waiting:
+            if len(group) + len(members) <= self._info.group_size:
+                group.extend(members)
+                await done.wait()
+                return
+        waiting = (members, asyncio.Event())
+        self._waiting.append(waiting)
+        async with self._turns:
+            await asyncio.sleep(0)
+            self._waiting.remove(waiting)
+            await self._send(members)
+        waiting[1].set()
+
+    async def _send(self, group: list[_Wanted]) -> None:
+        results = await self.sender.send([wanted.job for wanted in group])
+        entries = [sent and _entry(each, sent) for each, sent in zip(group, results, strict=True)]
+        for entry in entries:
+            # The cache goes first: if the run's disk is full, the reply is still not paid twice.
+            if entry is not None and self._cache is not None:
+                self._cache.put(entry)
+        for wanted, entry in zip(group, entries, strict=True):
+            if entry is not None:
+                self._keep_prompt(wanted.job.request)
+                wanted.found[wanted.slot] = self._add(entry)
+            if leader := self._in_flight.pop(wanted.job.key, None):
+                leader.set_result(entry)
+
+    def _reuse(self, wanted: _Wanted, earlier: Entry) -> Entry:
+        self._keep_prompt(wanted.job.request)
+        place = wanted.slot._asdict()
+        return self._add(
+            dataclasses.replace(earlier, **place, prompt=wanted.prompt, reused=True, cost=None)
+        )
+
+    def _keep_prompt(self, request: Request) -> None:
+        for message in request.messages:
+            for part in message.parts:
+                self._parts.add(part)
+
+    def _add(self, entry: Entry) -> Entry:
+        self._journal.add(entry)
+        if self._on_entry is not None:
+            self._on_entry(entry)
+        return entry
+
+
+def _entry(wanted: _Wanted, sent: Sent) -> Entry:
+    reply, options = sent.outcome, wanted.job.request.options
+    common = {**wanted.slot._asdict(), "key": wanted.job.key, "prompt": wanted.prompt}
+    if isinstance(reply, NoReplyError):
+        return Entry(**common, error=_storable(scrubbed(str(reply))[:_MAX_ERROR_CHARACTERS]))
+    likelihoods = reply.log_probabilities if options else ()
+    if len(likelihoods) != len(options) or not all(each < math.inf for each in likelihoods):
+        return Entry(**common, error="The model gave no usable likelihood for each option.")
+    too_long = len(reply.text) > MAX_REPLY_CHARACTERS
+    usage = {name: min(max(0, int(n)), _MAX_TOKENS) for name, n in reply.usage._asdict().items()}
+    return Entry(
+        **(common | usage),
+        reply=_storable(reply.text[:MAX_REPLY_CHARACTERS]),
+        finish="length" if too_long else reply.finish,
+        options=options,
+        log_probabilities=tuple(max(float(each), _LEAST_LOG_PROBABILITY) for each in likelihoods),
+        seconds=sent.seconds,
+        cost=sent.cost,
+    )
+
+
+def _storable(text: str) -> str:
+    """JSON lets a server send half of a surrogate pair, which UTF-8 cannot hold."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,0 +1,228 @@
+"""`--batch`: sending requests through a provider's batch API, and never submitting one twice.
+
+Each batch has a file under `batches/`. It is written before the batch is submitted, gains the
+provider's id afterwards, and goes once the results are in the journal. A file with no id is a
+submission that was cut off: the provider is asked whether it arrived.
+"""
+
+import asyncio
+import contextlib
+import secrets
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, Field
+
+from framebench.errors import FramebenchError
+from framebench.files.atomic import write_whole
+from framebench.files.records import read_record
+from framebench.models.model import BatchModel, NoReplyError, Reply, Request
+from framebench.models.prices import Price, estimate_usage
+from framebench.runs.appending import own_file
+from framebench.runs.budget import Budget
+from framebench.runs.info import FORMAT_VERSION
+from framebench.runs.sending import Job, Sent, StoppedError, backoff
+
+BATCHES = "batches"
+MOST_BYTES = 24 << 20
+"""A batch is built in memory, so it is kept well below what a provider would take."""
+FIRST_POLL = 0.5
+LONGEST_POLL = 60.0
+
+T = TypeVar("T")
+
+
+class Batch(BaseModel):
+    format_version: int = FORMAT_VERSION
+    label: str = Field(pattern=r"^[0-9a-z-]{1,64}$")
+    keys: list[str]
+    since: float
+    estimate: float = 0.0
+    """The most that it may cost, in US dollars."""
+    id: str | None = None
+
+
+def open_batches(folder: Path) -> list[Batch]:
+    """The batches of a run whose results have not been journalled."""
+    paths = sorted((folder / BATCHES).glob("*.json"))
+    return [read_record(own_file(path), Batch, FORMAT_VERSION) for path in paths]
+
+
+class BatchSender:
+    """Leaves each new request for later, and has its result at hand in a later round."""
+
+    def __init__(
+        self,
+        model: BatchModel,
+        folder: Path,
+        *,
+        submit: bool,
+        retries: int,
+        price: Price | None,
+        budget: Budget,
+        notify: Callable[[str], None],
+    ) -> None:
+        """Without `submit`, it only collects what an earlier command left with the provider."""
+        self.concurrency = 1
+        self.stopped: FramebenchError | None = None
+        self._model = model
+        self._folder = folder / BATCHES
+        self._submit = submit
+        self._retries = retries
+        self._price = price
+        self._budget = budget
+        self._notify = notify
+        self._running = open_batches(folder)
+        self._taken: set[str] = set()
+        self._results: dict[str, Reply | NoReplyError] = {}
+        self._next: dict[str, Request] = {}
+        self._next_bytes = 0
+        self._next_estimate = 0.0
+        self._over_budget = False
+        self._filling = asyncio.Lock()
+
+    async def in_rounds(
+        self, ask_all: Callable[[], Awaitable[None]], sync: Callable[[], None]
+    ) -> None:
+        """Call `ask_all` until it leaves nothing for later; `sync` makes the journal durable."""
+        for batch in list(self._running):
+            if batch.id is None and not await self._find(batch):
+                self._running.remove(batch)
+                self._forget(batch)
+        self._taken.update(key for batch in self._running for key in batch.keys)
+        while True:
+            ended = await self._collect()
+            self._over_budget = False
+            await ask_all()
+            sync()
+            self._results.clear()
+            for batch in ended:
+                self._forget(batch)
+            await self._submit_next()
+            if not self._running:
+                break
+            await self._wait()
+        if self._over_budget:
+            self.stopped = StoppedError(self._budget.refusal)
+
+    async def send(self, jobs: Sequence[Job]) -> Sequence[Sent | None]:
+        for job in jobs:
+            if self._submit and job.key not in self._taken:
+                async with self._filling:
+                    await self._add(job)
+        results = [self._results.get(job.key) for job in jobs]
+        return [result and Sent(result, cost=self._cost(result)) for result in results]
+
+    def _cost(self, result: Reply | NoReplyError) -> float | None:
+        if self._price is None or isinstance(result, NoReplyError):
+            return None
+        return self._price.cost(result.usage, batch=True)
+
+    async def _add(self, job: Job) -> None:
+        if job.key in self._taken:
+            return
+        usage = estimate_usage(self._model.info, job.request)
+        estimate = self._price.cost(usage, batch=True) if self._price else 0.0
+        held = self._next_estimate + sum(batch.estimate for batch in self._running)
+        if not self._budget.fits(held + estimate):
+            self._over_budget = True
+            return
+        size = _most_bytes(job.request)
+        full = self._next_bytes + size > min(self._model.batch_bytes, MOST_BYTES)
+        if full or len(self._next) >= self._model.batch_requests:
+            await self._submit_next()
+        self._taken.add(job.key)
+        self._next[job.key] = job.request
+        self._next_bytes += size
+        self._next_estimate += estimate
+
+    async def _submit_next(self) -> None:
+        requests, estimate = self._next, self._next_estimate
+        self._next, self._next_bytes, self._next_estimate = {}, 0, 0.0
+        if not requests:
+            return
+        label = f"framebench-{secrets.token_hex(8)}"
+        batch = Batch(label=label, keys=list(requests), since=time.time(), estimate=estimate)
+        self._folder.mkdir(exist_ok=True)
+        self._save(batch)
+
+        async def submit() -> None:
+            try:
+                batch.id = await self._model.submit_batch(label, requests)
+            except NoReplyError:
+                # It may have arrived although its receipt did not.
+                await asyncio.sleep(FIRST_POLL)
+                if not await self._find(batch):
+                    raise
+            except FramebenchError:
+                self._forget(batch)
+                raise
+
+        await self._persist(submit)
+        self._save(batch)
+        self._running.append(batch)
+        self._notify(
+            f"Submitted batch {batch.id} with {len(requests):,} requests. It is safe to stop now: "
+            "the same command collects the results."
+        )
+
+    async def _find(self, batch: Batch) -> bool:
+        batch.id = await self._persist(self._model.find_batch, batch.label, batch.keys, batch.since)
+        if batch.id is not None:
+            self._save(batch)
+        return batch.id is not None
+
+    async def _wait(self) -> None:
+        self._notify(f"Waiting for the provider to finish {len(self._running)} batch(es).")
+        wait = FIRST_POLL
+        for batch in self._running:
+            while not await self._has_ended(batch):
+                await asyncio.sleep(wait)
+                wait = min(wait * 1.5, LONGEST_POLL)
+
+    async def _has_ended(self, batch: Batch) -> bool:
+        return await self._persist(self._model.batch_state, batch.id) == "ended"
+
+    async def _collect(self) -> list[Batch]:
+        ended = [batch for batch in self._running if await self._has_ended(batch)]
+        for batch in ended:
+            results = await self._persist(self._model.batch_results, batch.id)
+            for key in batch.keys:
+                absent = NoReplyError("The batch ended with no result for this request.")
+                self._results[key] = results.get(key, absent)
+                self._budget.spent += self._cost(self._results[key]) or 0.0
+            self._running.remove(batch)
+        return ended
+
+    async def _persist(self, call: Callable[..., Awaitable[T]], *arguments: object) -> T:
+        failures = 0
+        while True:
+            try:
+                return await call(*arguments)
+            except NoReplyError as error:
+                failures += 1
+                if not error.retry or failures > self._retries:
+                    raise StoppedError(
+                        f"The batch API gave no answer: {error} The same command resumes, and "
+                        "submits nothing twice."
+                    ) from None
+                await asyncio.sleep(backoff(failures, error))
+
+    def _save(self, batch: Batch) -> None:
+        write_whole(self._folder / f"{batch.label}.json", batch.model_dump_json())
+
+    def _forget(self, batch: Batch) -> None:
+        (self._folder / f"{batch.label}.json").unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            self._folder.rmdir()
+
+
+def _most_bytes(request: Request) -> int:
+    """No less than the request takes as JSON: pictures in base64, and any text escaped."""
+    parts = (part for message in request.messages for part in message.parts)
+    return 2048 + sum(
+        200 + (len(part) * 4 // 3 if isinstance(part, bytes) else 3 * len(part.encode()))
+        for part in parts
+    )

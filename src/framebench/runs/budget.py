@@ -1,0 +1,54 @@
+"""`--max-cost`: what has been spent, and what the requests in flight may yet cost."""
+
+import asyncio
+
+
+class Budget:
+    """Amounts are US dollars. With no `cap`, everything fits."""
+
+    def __init__(self, cap: float | None, spent: float = 0.0) -> None:
+        self.cap = cap
+        self.spent = spent
+        self._holds: list[float] = []
+        self._dearest: float | None = None
+        self._changed = asyncio.Event()
+
+    def fits(self, amount: float) -> bool:
+        return self.cap is None or self.spent + sum(self._holds) + amount <= self.cap
+
+    def _hold(self, estimate: float) -> float | None:
+        if self.cap is None:
+            return 0.0
+        # A server may count more tokens than we guessed; then its own figures are the guess.
+        amount = max(estimate, self._dearest or 0.0)
+        if not self.fits(amount):
+            return None
+        self._holds.append(amount)
+        return amount
+
+    async def hold(self, estimate: float) -> float | None:
+        """Set an amount aside once the calls in flight leave room; None if they never will."""
+        while self._holds:
+            # The first call goes alone, to show whether the estimates can be trusted.
+            if self._dearest is not None and (amount := self._hold(estimate)) is not None:
+                return amount
+            self._changed.clear()
+            await self._changed.wait()
+        return self._hold(estimate)
+
+    def settle(self, held: float, cost: float | None) -> None:
+        """End a hold. `cost` is None where no reply came."""
+        if self.cap is None:
+            return
+        self._holds.remove(held)
+        if cost is not None:
+            self.spent += cost
+            self._dearest = max(cost, self._dearest or 0.0)
+        self._changed.set()
+
+    @property
+    def refusal(self) -> str:
+        return (
+            f"Stopped at ${self.spent:.4f}, because the next request could pass --max-cost "
+            f"{self.cap:g}. Raise it, and the same command resumes."
+        )

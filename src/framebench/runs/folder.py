@@ -1,0 +1,175 @@
+"""Making a run's folder, or finding it again. A run never takes in replies of another kind."""
+
+import contextlib
+import hashlib
+import json
+import platform
+import re
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from importlib import metadata
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from framebench.errors import InputError
+from framebench.files.atomic import write_whole
+from framebench.models.model import ModelInfo
+from framebench.runs.batches import open_batches
+from framebench.runs.frames import FRAMES, copy_frames, has_frames
+from framebench.runs.info import DatasetRecord, ModelRecord, RunInfo
+from framebench.runs.journal import JOURNAL, Journal
+from framebench.runs.parts import PROMPTS
+from framebench.runs.plan import Plan
+from framebench.runs.privacy import public_name, scrubbed
+from framebench.runs.run import DERIVED_FILES, INFO, RUBRICS, RUN_FILES, Rubrics, is_run, read_info
+from framebench.tasks.catalog import pack_tasks
+from framebench.version import __version__
+
+RUNS = Path("runs")
+
+_NO_FRAMES_YET = "0" * 64
+_LIBRARIES = {
+    "hf": ("transformers", "torch"),
+    "mlx": ("mlx-vlm", "mlx"),
+    "anthropic": ("anthropic",),
+    "openai": ("openai",),
+}
+
+
+def model_record(name: str, info: ModelInfo) -> ModelRecord:
+    return ModelRecord(
+        name=public_name(name),
+        backend=info.backend,
+        id=public_name(info.id),
+        revision=info.revision,
+        settings=dict(info.settings),
+        notes=tuple(map(scrubbed, info.notes)),
+    )
+
+
+def describe_run(plan: Plan, model: ModelRecord, judge: ModelRecord | None) -> RunInfo:
+    """`run.json`, but for the digest of the frames, which are not yet stored."""
+    manifest = plan.dataset.manifest
+    return RunInfo(
+        command=plan.command,
+        model=model,
+        judge=judge,
+        settings=plan.settings,
+        dataset=DatasetRecord(
+            digest=manifest.content_digest,
+            origin=plan.dataset.origin and public_name(plan.dataset.origin),
+            frames=manifest.frames,
+            games=tuple(manifest.games),
+            recipe=manifest.recipe,
+        ),
+        rubric_digests={task.name: task.digest for task in plan.tasks},
+        plan={view: dict(tasks) for view, tasks in plan.counts.items()},
+        skipped_tasks=dict(plan.skipped_tasks),
+        frames=len(plan.ids),
+        frames_set_aside=plan.frames_set_aside,
+        frames_sha256=_NO_FRAMES_YET,
+        versions=library_versions(model.backend),
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+    )
+
+
+def library_versions(backend: str) -> dict[str, str]:
+    versions = {"framebench": __version__, "python": platform.python_version()}
+    for name in ("pillow", *_LIBRARIES.get(backend, ())):
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions
+
+
+def identity(info: RunInfo) -> dict[str, Any]:
+    """All that two commands must share to be one run, under the names that a user knows."""
+    facts: dict[str, Any] = {"the command": info.command, "the dataset": info.dataset.digest}
+    for role, model in (("model", info.model), ("judge", info.judge)):
+        facts[f"the {role}"] = model and f"{model.backend}:{model.id}"
+        if model is not None:
+            facts[f"the {role}'s revision"] = model.revision
+            facts |= {f"the {role}'s {name}": value for name, value in model.settings.items()}
+    facts |= info.settings.model_dump(mode="json", exclude={"limit"})
+    facts["tasks"] = sorted(info.rubric_digests)
+    return facts | {f"the rubric of {name}": digest for name, digest in info.rubric_digests.items()}
+
+
+def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
+    return [
+        f"{name} was {_brief(old.get(name))} and is now {_brief(new.get(name))}"
+        for name in old | dict(new)
+        if old.get(name) != new.get(name)
+    ]
+
+
+def default_folder(info: RunInfo, *, cache: bool, fresh: bool) -> Path:
+    """The same for the same command, so that it resumes; or, if `fresh`, one not yet used."""
+    facts = json.dumps([identity(info), info.settings.limit, cache], sort_keys=True)
+    what = info.command if info.command == "diagnose" else "+".join(info.settings.views)
+    name = re.sub(r"[^a-z0-9.+]+", "-", f"{info.model.id.split('/')[-1][:60]}-{what}".lower())
+    stem = f"{name.strip('.-')[:100]}-{hashlib.sha256(facts.encode()).hexdigest()[:8]}"
+    folders = (RUNS / (stem if n == 1 else f"{stem}-{n}") for n in count(1))
+    return next(folder for folder in folders if not (fresh and folder.exists()))
+
+
+def check_out(folder: Path) -> None:
+    """Raise unless the folder is a run, or may become one."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Give a folder with --out.")
+    others = {path.name for path in folder.glob("[!.]*")} - {FRAMES, RUBRICS}
+    unfinished = (folder / ".lock").exists()
+    if not is_run(folder) and (others or (any(folder.glob("[!.]*")) and not unfinished)):
+        raise InputError(f"{folder} holds other files. Choose a new or empty folder with --out.")
+
+
+def earlier_run(folder: Path, info: RunInfo) -> RunInfo | None:
+    """The run in `folder` that `info` continues. One with no reply to lose counts as none."""
+    if not is_run(folder):
+        return None
+    old = read_info(folder)
+    changes = differences(identity(old), identity(info))
+    if info.frames < old.frames:
+        changes.append(f"it has {old.frames} frames, and --limit can only grow")
+    if not changes:
+        return old
+    spending = Journal(folder).spending
+    if not spending.replies and not spending.reused and not open_batches(folder):
+        return None
+    raise InputError(
+        f"{folder} holds a different run: {'; '.join(changes[:4])}. Repeat the earlier command to "
+        "resume it, or choose another --out."
+    )
+
+
+def prepare(folder: Path, plan: Plan, info: RunInfo) -> None:
+    """Leave the locked folder ready for the plan's replies. A kill at any point is harmless."""
+    old = earlier_run(folder, info)
+    # Scores from before this command would soon be stale, and must not outlive it unmarked.
+    for path in (*(folder / name for name in DERIVED_FILES), *_leftovers(folder)):
+        path.unlink(missing_ok=True)
+    if old is None:
+        for name in (JOURNAL, PROMPTS, INFO):
+            (folder / name).unlink(missing_ok=True)
+    if old and old.frames == info.frames and has_frames(folder, old.frames_sha256):
+        sha256 = old.frames_sha256
+    else:
+        sha256 = copy_frames(plan.dataset, plan.ids, folder)
+    rubrics = Rubrics(rubrics=pack_tasks(plan.tasks, info.dataset.games))
+    write_whole(folder / RUBRICS, rubrics.model_dump_json() + "\n")
+    created = (old or info).created
+    write_info(folder, info.model_copy(update={"frames_sha256": sha256, "created": created}))
+
+
+def write_info(folder: Path, info: RunInfo) -> None:
+    write_whole(folder / INFO, info.model_dump_json(indent=2) + "\n")
+
+
+def _leftovers(folder: Path) -> Iterator[Path]:
+    """Half-written files of a killed process."""
+    return (path for name in RUN_FILES for path in folder.glob(f".{name}.*.tmp"))
+
+
+def _brief(value: object) -> str:
+    text = "unset" if value is None else json.dumps(value).replace('"', "")
+    return text[:12] if re.fullmatch("[0-9a-f]{32,}", text) else text[:100]

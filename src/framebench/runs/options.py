@@ -1,0 +1,196 @@
+"""The options of `evaluate` and `diagnose`, and checking them all before any model loads."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, TypeAlias, TypedDict, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from framebench.capture.sources import open_dataset
+from framebench.dataset.store import Dataset
+from framebench.errors import InputError, unknown_name
+from framebench.models.backends import resolve_model
+from framebench.models.function import FunctionModel, ModelFunction
+from framebench.models.model import Model, ModelInfo
+from framebench.models.settings import ModelSettings
+from framebench.registry import canonical
+from framebench.runs.folder import check_out, default_folder, describe_run, model_record
+from framebench.runs.info import Answers, RunInfo, RunSettings
+from framebench.runs.plan import RAW, Command, Plan, make_plan
+from framebench.runs.session import Delivery
+from framebench.tasks.catalog import load_tasks
+from framebench.tasks.task import Style
+from framebench.views.ladder import LADDER
+from framebench.views.view import VIEWS
+
+ModelSource: TypeAlias = str | Model | ModelFunction
+DatasetSource: TypeAlias = str | PathLike[str] | Dataset
+
+R = TypeVar("R", bound=BaseModel)
+
+
+class Options(TypedDict, total=False):
+    """Each is the flag of the same name. One that is None or left out takes its default."""
+
+    preprocess: str | Sequence[str] | None
+    """The view or views. `evaluate` defaults to raw, and `diagnose` to the whole ladder."""
+    tasks: str | PathLike[str] | Sequence[str | PathLike[str]] | None
+    """Names, or paths of rubric files."""
+    prompt: Style | None
+    answers: Answers | None
+    limit: int | None
+    scale: int | None
+    history: int | None
+    shots: int | None
+    shots_from: DatasetSource | None
+    repeats: int | None
+    max_tokens: int | None
+    shard: tuple[int, int] | None
+    out: str | PathLike[str] | None
+    settings: ModelSettings | None
+    """For a model given by name: its server, temperature, thinking, device and so on."""
+    judge: ModelSource | None
+    judge_settings: ModelSettings | None
+    concurrency: int | None
+    retries: int | None
+    cache: bool | None
+    batch: bool | None
+    max_cost: float | None
+    prices: str | Path | None
+    progress: Callable[[int, int], None] | None
+    """Called with (done, total): first for a recipe's capture if it needs one, then for the run."""
+    notify: Callable[[str], None] | None
+    """Called with each thing that a user should be told. By default, they are logged."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    """A run that is ready to start."""
+
+    plan: Plan
+    info: RunInfo
+    model: Model
+    judge: Model | None
+    folder: Path
+    delivery: Delivery
+    progress: Callable[[int, int], None]
+    notify: Callable[[str], None]
+
+
+def make_order(
+    command: Command,
+    model: ModelSource,
+    dataset: DatasetSource,
+    options: Options,
+    *,
+    dry_run: bool = False,
+) -> Order:
+    """Check every name, key, extra, dataset and rubric, the quickest first. Nothing is written."""
+    for name in options.keys() - Options.__annotations__.keys():
+        raise unknown_name("option", name, Options.__annotations__)
+    notify = options.get("notify") or logging.getLogger("framebench").warning
+    progress = options.get("progress") or (lambda done, total: None)
+    views = _views(command, options.get("preprocess"))
+    settings = checked(RunSettings, {**options, "views": views})
+    delivery = checked(Delivery, options)
+    wanted = _names(options.get("tasks"), "--tasks")
+    if wanted:
+        load_tasks(wanted)  # A slip should not wait for a capture or a download.
+    if (out := options.get("out")) is not None:
+        check_out(out := Path(out).expanduser())
+    name, answerer = as_model(model, options.get("settings"), dry_run=dry_run)
+    delivery.check(answerer)
+    _check_settings(settings, answerer.info, options)
+    judge, judge_record = None, None
+    if (source := options.get("judge")) is not None:
+        judge_name, judge = as_model(source, options.get("judge_settings"), dry_run=dry_run)
+        delivery.price(judge)
+        judge_record = model_record(judge_name, judge.info)
+    frames, examples = open_dataset(dataset, progress), None
+    if (other := options.get("shots_from")) is not None:
+        examples = open_dataset(other, progress)
+        settings = settings.model_copy(update={"shots_digest": examples.digest})
+    plan = make_plan(command, frames, wanted, settings, examples)
+    if judge is not None and not any(task.conversation for task in plan.tasks):
+        raise InputError("--judge grades free-text replies only. Add --tasks atari-gpt.")
+    info = describe_run(plan, model_record(name, answerer.info), judge_record)
+    # Nothing says whether such a model is the one that an earlier call was given.
+    unknown = not isinstance(model, str) and not answerer.info.cacheable
+    return Order(
+        plan=plan,
+        info=info,
+        model=answerer,
+        judge=judge,
+        folder=out or default_folder(info, cache=delivery.cache, fresh=unknown),
+        delivery=delivery,
+        progress=progress,
+        notify=notify,
+    )
+
+
+def as_model(
+    source: ModelSource, settings: ModelSettings | None = None, *, dry_run: bool = False
+) -> tuple[str, Model]:
+    """What to call the model, and the model. No weights are loaded."""
+    if isinstance(source, str):
+        settings = replace(settings or ModelSettings(), dry_run=dry_run)
+        return source.strip(), resolve_model(source, settings)
+    if settings is not None:
+        raise InputError("Model settings apply to a model given by name. Leave them out.")
+    found: Any = source
+    if isinstance(getattr(source, "info", None), ModelInfo):
+        return found.info.id, found
+    if not callable(source):
+        raise InputError(f"A model is a name, a Model or a function, not {type(source).__name__}.")
+    model = FunctionModel(source)
+    return model.info.id, model
+
+
+def checked(record: type[R], options: Mapping[str, object]) -> R:
+    """The options that belong to `record`, or an error that names the flag."""
+    given = {name: options[name] for name in record.model_fields if options.get(name) is not None}
+    try:
+        return record.model_validate(given)
+    except ValidationError as error:
+        first = error.errors(include_url=False)[0]
+        flag = str(first["loc"][0]).replace("_", "-")
+        rule = first["msg"].replace("Input should", "should")
+        raise InputError(f"--{flag} {rule}, but it is {first['input']!r:.60}.") from None
+
+
+def _check_settings(settings: RunSettings, model: ModelInfo, options: Options) -> None:
+    if settings.shard and not 1 <= settings.shard[0] <= settings.shard[1]:
+        raise InputError(f"--shard is I/N with I from 1 to N, but it is {settings.shard}.")
+    if settings.answers == "likelihood" and not model.likelihood:
+        raise InputError(
+            f"The {model.backend} back end gives no likelihoods. Use hf or mlx, or leave out "
+            "--answers likelihood."
+        )
+    if options.get("shots_from") is not None and not settings.shots:
+        raise InputError("--shots-from needs --shots N, the number of worked examples.")
+    if options.get("judge_settings") is not None and options.get("judge") is None:
+        raise InputError("The judge's settings need a judge. Add --judge MODEL.")
+
+
+def _views(command: Command, preprocess: str | Sequence[str] | None) -> tuple[str, ...]:
+    names = _names(preprocess, "--preprocess")
+    if names is None:
+        return LADDER if command == "diagnose" else (RAW,)
+    views = dict.fromkeys(VIEWS.get(canonical(name)).name for name in names)
+    return tuple(views if command == "eval" or RAW in views else (RAW, *views))
+
+
+def _names(
+    given: str | PathLike[str] | Sequence[str | PathLike[str]] | None, flag: str
+) -> list[str] | None:
+    if given is None:
+        return None
+    if isinstance(given, str) and not Path(given).is_file():
+        given = given.split(",")
+    items = [given] if isinstance(given, str | PathLike) else given
+    if names := [name for item in items if (name := fspath(item).strip())]:
+        return names
+    raise InputError(f"{flag} is empty. Give a name, or leave it out.")

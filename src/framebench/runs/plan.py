@@ -1,0 +1,205 @@
+"""What a run asks: which tasks under which views, about which frames."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+from framebench.dataset.frame import Frame
+from framebench.dataset.store import Dataset
+from framebench.errors import InputError
+from framebench.models.model import Message
+from framebench.runs.examples import find_examples
+from framebench.runs.frames import list_frames
+from framebench.runs.info import RunSettings
+from framebench.runs.selection import frames_among, leading, shard_of
+from framebench.tasks.catalog import load_tasks
+from framebench.tasks.task import Task
+from framebench.views.view import VIEWS, View
+
+Command: TypeAlias = Literal["eval", "diagnose"]
+
+RAW = "raw"
+BLIND = "blind"
+
+
+class Rung(NamedTuple):
+    """A view, and the tasks that are asked under it."""
+
+    view: View
+    tasks: tuple[Task, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    command: Command
+    settings: RunSettings
+    dataset: Dataset
+    tasks: tuple[Task, ...]
+    """All that were wanted, the skipped ones too."""
+    rungs: tuple[Rung, ...]
+    counts: Mapping[str, Mapping[str, int]]
+    """By view and task, the questions of this shard."""
+    skipped_tasks: Mapping[str, str]
+    open_tasks: tuple[str, ...]
+    """Those whose questions have no options to rank."""
+    ids: frozenset[str]
+    """The frames of this shard."""
+    unsharded_ids: frozenset[str]
+    frames_set_aside: int
+    examples: Mapping[tuple[str, str, str], tuple[Message, ...]]
+    """By game, view and task, the turns that go before each question."""
+
+    @property
+    def questions(self) -> int:
+        return sum(sum(tasks.values()) for tasks in self.counts.values())
+
+    def frames(self) -> Iterator[Frame]:
+        return frames_among(self.dataset, self.ids)
+
+
+def is_perception(task: Task) -> bool:
+    """Whether the task has a short answer about what is where in the picture."""
+    return task.category in ("visual", "spatial") and task.conversation is None
+
+
+def in_maze(frame: Frame) -> bool:
+    return frame.maze is not None or frame.open_directions is not None
+
+
+def make_plan(
+    command: Command,
+    dataset: Dataset,
+    wanted: Sequence[str] | None,
+    settings: RunSettings,
+    shots_from: Dataset | None = None,
+) -> Plan:
+    """Check that the request makes sense on this dataset, and count its questions."""
+    games = tuple(dataset.manifest.games)
+    rungs = _rungs(command, load_tasks(wanted, game=games), settings, games)
+    tasks = tuple({task.name: task for rung in rungs for task in rung.tasks}.values())
+    listed = list_frames(dataset)
+    if len({frame.id for frame in listed}) < len(listed):
+        raise InputError(f"Two frames in {dataset.folder} have one id. Capture the dataset again.")
+    examples, usable = None, listed
+    if settings.shots:
+        other = shots_from is not None and shots_from.digest != dataset.digest
+        tested = {frame.episode for frame in listed} if other else None
+        examples = find_examples(shots_from or dataset, tested, tasks, settings)
+        held_out = examples.episodes
+        usable = [frame for frame in listed if frame.episode not in held_out]
+    chosen = leading(usable, settings.limit)
+    unsharded_ids = frozenset(frame.id for frame in chosen)
+    ids = frozenset(frame.id for frame in shard_of(chosen, settings.shard))
+    survey = _Survey(tasks, settings)
+    for frame in frames_among(dataset, unsharded_ids):
+        survey.add(frame, mine=frame.id in ids)
+    rungs = survey.askable(rungs, command)
+    asked = {task.name for rung in rungs for task in rung.tasks}
+    own_tasks = [task for task in tasks if is_perception(task)]
+    return Plan(
+        command=command,
+        settings=settings,
+        dataset=dataset,
+        tasks=tasks,
+        rungs=rungs,
+        counts={
+            view.name: {task.name: survey.mine[task.name] * settings.repeats for task in its}
+            for view, its in rungs
+        },
+        skipped_tasks={task.name: survey.why_not(task) for task in tasks if task.name not in asked},
+        open_tasks=tuple(sorted(survey.open_tasks & asked)),
+        ids=ids,
+        unsharded_ids=unsharded_ids,
+        frames_set_aside=len(listed) - len(usable),
+        examples={
+            (game, view.name, task.name): examples.messages(game, view, task, own_tasks)
+            for view, its in (*rungs, *_prior_rung(rungs, settings))
+            for task in its
+            for game in (survey.maze_games if view.needs_maze else games)
+            if examples is not None
+        },
+    )
+
+
+def _prior_rung(rungs: Sequence[Rung], settings: RunSettings) -> tuple[Rung, ...]:
+    if settings.answers != "likelihood":
+        return ()
+    return (Rung(VIEWS.get(BLIND), tuple(task for rung in rungs for task in rung.tasks)),)
+
+
+def _rungs(
+    command: Command, tasks: Sequence[Task], settings: RunSettings, games: Sequence[str]
+) -> tuple[Rung, ...]:
+    views = [VIEWS.get(name) for name in settings.views]
+    on_raw = list(tasks) if command == "diagnose" or RAW in settings.views else []
+    if command == "diagnose" or any(view.needs_own_answers for view in views):
+        # Whatever was asked for, the model's own words must cover the scene as they usually do.
+        defaults = load_tasks(None, game=games)
+        named = {task.name: task for task in tasks}
+        usual = [named.get(task.name, task) for task in defaults if is_perception(task)]
+        seeing = [task for task in tasks if is_perception(task)]
+        on_raw += seeing if command == "diagnose" and seeing else usual + seeing
+        if command == "diagnose":
+            deciding = [t for t in tasks if t.category == "strategy" and t.conversation is None]
+            tasks = deciding or load_tasks(["move"], game=games)
+            on_raw += tasks
+        if RAW not in settings.views:
+            views.insert(0, VIEWS.get(RAW))
+    on_raw = list({task.name: task for task in on_raw}.values())
+    return tuple(Rung(view, tuple(on_raw if view.name == RAW else tasks)) for view in views)
+
+
+class _Survey:
+    """What the chosen frames can be asked."""
+
+    def __init__(self, tasks: Sequence[Task], settings: RunSettings) -> None:
+        self._tasks = tasks
+        self._settings = settings
+        self._everywhere: Counter[str] = Counter()
+        self._most_history = 0
+        self.mine: Counter[str] = Counter()
+        self.open_tasks: set[str] = set()
+        self.maze_games: set[str] = set()
+
+    def add(self, frame: Frame, *, mine: bool) -> None:
+        style, history = self._settings.prompt, self._settings.history
+        questions = {task.name: task.question(frame, style, history) for task in self._tasks}
+        names = [name for name, question in questions.items() if question]
+        self.open_tasks.update(name for name, q in questions.items() if q and not q.options)
+        self._everywhere.update(names)
+        self.mine.update(names if mine else ())
+        self._most_history = max(self._most_history, len(frame.history))
+        if in_maze(frame):
+            self.maze_games.add(frame.game)
+
+    def askable(self, rungs: Sequence[Rung], command: Command) -> tuple[Rung, ...]:
+        if self._settings.history > self._most_history:
+            raise InputError(
+                f"--history {self._settings.history} asks for more than these frames hold "
+                f"({self._most_history} earlier frames). Lower it."
+            )
+        kept = []
+        for view, tasks in rungs:
+            if view.needs_maze and not self.maze_games:
+                if command == "diagnose":
+                    continue
+                raise InputError(
+                    f"The view {view.name} needs a maze, and these frames show none. "
+                    "`framebench list views` has the others."
+                )
+            names = set(self._everywhere) - view.withholds
+            if left := tuple(task for task in tasks if task.name in names):
+                kept.append(Rung(view, left))
+        if not any(view.name in self._settings.views for view, _ in kept):
+            asked = {task.name: task for _, tasks in rungs for task in tasks}
+            reasons = "; ".join(f"{name}: {self.why_not(task)}" for name, task in asked.items())
+            raise InputError(f"There is nothing to ask ({reasons}). Choose other --tasks.")
+        return tuple(kept)
+
+    def why_not(self, task: Task) -> str:
+        if self._everywhere[task.name]:
+            return f"it cannot be answered from {', '.join(self._settings.views)}"
+        if self._most_history > self._settings.history:
+            return "no frame has labels for it that the picture settles (--history may help)"
+        return "no frame has labels for it that the picture settles"

@@ -1,0 +1,190 @@
+"""Putting a plan's questions to a model, a frame at a time."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol, TypeVar
+
+from framebench.dataset.frame import Frame
+from framebench.models.model import Message, Request, Subject
+from framebench.runs.journal import Entry, Slot
+from framebench.runs.plan import BLIND, RAW, Plan, Rung, in_maze, is_perception
+from framebench.runs.scoring import reply_text
+from framebench.tasks.prompt import compose
+from framebench.tasks.task import Question, Task
+from framebench.views.view import VIEWS, CannotShowError, Shown, View, ViewOptions
+
+T = TypeVar("T")
+
+_SILENCE = "(no reply)"
+"""Stands for an empty turn of a conversation, which servers reject."""
+
+
+class Asks(Protocol):
+    """An `Asker`, or a dry run's stand-in for one."""
+
+    @property
+    def appetite(self) -> int: ...
+
+    @property
+    def stopped(self) -> bool: ...
+
+    async def ask(self, requests: Mapping[Slot, Request]) -> dict[Slot, Entry]: ...
+
+    def skip(self, slot: Slot, reason: str) -> None: ...
+
+
+async def ask_plan(plan: Plan, asker: Asks) -> None:
+    """Ask all that the plan holds. Only the frames being asked about are in memory."""
+    await for_each(plan.frames(), asker, lambda frame: _Interview(plan, frame, asker).conduct())
+
+
+async def for_each(items: Iterable[T], asker: Asks, work: Callable[[T], Awaitable[object]]) -> None:
+    """Work on as many items at once as keep the model busy, until the asker stops."""
+    room = asyncio.Semaphore(asker.appetite)
+
+    async def work_on(item: T) -> None:
+        try:
+            await work(item)
+        finally:
+            room.release()
+
+    async with asyncio.TaskGroup() as tasks:
+        for item in items:
+            await room.acquire()
+            if asker.stopped:
+                break
+            tasks.create_task(work_on(item))
+
+
+@dataclass
+class _Thread:
+    """A lone question, or the turns of one conversation."""
+
+    view: View
+    shown: Shown
+    repeat: int
+    turns: list[tuple[Task, Question]]
+    messages: tuple[Message, ...] = ()
+
+
+class _Interview:
+    """All the questions about one frame."""
+
+    def __init__(self, plan: Plan, frame: Frame, asker: Asks) -> None:
+        self._plan = plan
+        self._frame = frame
+        self._asker = asker
+        self._settings = settings = plan.settings
+        self._options = ViewOptions(scale=settings.scale, history=settings.history)
+        self._entries: dict[Slot, Entry] = {}
+        self._questions = {
+            task.name: question
+            for task in plan.tasks
+            if (question := task.question(frame, settings.prompt, settings.history))
+        }
+
+    async def conduct(self) -> None:
+        repeats = range(self._settings.repeats)
+        await self._converse(
+            thread
+            for rung in self._plan.rungs
+            if not rung.view.needs_own_answers
+            for thread in self._threads(rung, repeats, self._options)
+        )
+        await self._converse(
+            thread
+            for rung in self._plan.rungs
+            if rung.view.needs_own_answers
+            for repeat in repeats
+            if (said := self._own_answers(repeat)) is not None
+            for thread in self._threads(rung, [repeat], replace(self._options, own_answers=said))
+        )
+
+    def _threads(
+        self, rung: Rung, repeats: Sequence[int], options: ViewOptions
+    ) -> Iterator[_Thread]:
+        tasks = [task for task in rung.tasks if task.name in self._questions]
+        if not tasks:
+            return
+        try:
+            if rung.view.needs_maze and not in_maze(self._frame):
+                raise CannotShowError(f"{self._frame.game} has no maze.")
+            shown = rung.view.show(self._frame, options)
+        except CannotShowError as error:
+            for task in tasks:
+                for repeat in repeats:
+                    slot = Slot(self._frame.id, task.name, rung.view.name, repeat)
+                    self._asker.skip(slot, str(error))
+            return
+        conversations: dict[str | tuple[str], list[tuple[Task, Question]]] = {}
+        for task in tasks:
+            turn = (task, self._questions[task.name])
+            conversations.setdefault(task.conversation or (task.name,), []).append(turn)
+        for repeat in repeats:
+            for turns in conversations.values():
+                yield _Thread(rung.view, shown, repeat, list(turns))
+
+    async def _converse(self, opening: Iterable[_Thread]) -> None:
+        """Ask every thread's next turn at once. One whose turn gets no reply waits for a resume."""
+        threads = list(opening)
+        while threads:
+            turns = [self._next_turn(thread) for thread in threads]
+            requests = {slot: request for turn in turns for slot, request in turn.items()}
+            self._entries.update(await self._asker.ask(requests))
+            going_on = []
+            for thread, turn in zip(threads, turns, strict=True):
+                slot = next(iter(turn))
+                if thread.turns and (text := self._text(slot)) is not None:
+                    said = Message("assistant", (text.strip() or _SILENCE,))
+                    thread.messages = (*turn[slot].messages, said)
+                    going_on.append(thread)
+            threads = going_on
+
+    def _next_turn(self, thread: _Thread) -> dict[Slot, Request]:
+        """The turn's request, then its prior's if it is answered by likelihood."""
+        task, question = thread.turns.pop(0)
+        slot = Slot(self._frame.id, task.name, thread.view.name, thread.repeat)
+        request = self._request(thread, task, question)
+        if not request.options:
+            return {slot: request}
+        blind = VIEWS.get(BLIND)
+        unseen = _Thread(blind, blind.show(self._frame, self._options), thread.repeat, [])
+        return {slot: request, slot._replace(role="prior"): self._request(unseen, task, question)}
+
+    def _request(self, thread: _Thread, task: Task, question: Question) -> Request:
+        settings, view = self._settings, thread.view.name
+        if thread.messages:
+            messages = (*thread.messages, Message("user", (question.text,)))
+        else:
+            examples = self._plan.examples.get((self._frame.game, view, task.name), ())
+            messages = (*examples, Message("user", compose(thread.shown, question)))
+        return Request(
+            messages=messages,
+            max_tokens=settings.max_tokens or question.max_tokens,
+            options=question.options if settings.answers == "likelihood" else (),
+            repeat=thread.repeat,
+            subject=Subject(self._frame, task, view, settings.prompt, settings.scale),
+        )
+
+    def _text(self, slot: Slot) -> str | None:
+        entry = self._entries.get(slot)
+        return entry and reply_text(entry, self._entries)
+
+    def _own_answers(self, repeat: int) -> dict[str, str] | None:
+        """The model's readable answers on the raw frame; None while any of them is outstanding."""
+        game, said = self._frame.game, {}
+        for task in self._raw_perception():
+            slot = Slot(self._frame.id, task.name, RAW, repeat)
+            if (text := self._text(slot)) is None:
+                return None
+            answer = task.read(text, self._entries[slot].finish, game).answer
+            if answer is not None:
+                said[task.name] = task.describe(answer, game)
+        return said
+
+    def _raw_perception(self) -> list[Task]:
+        if len(self._frame.history) < self._settings.history:
+            return []  # The raw view could not show the frame, so no answer will ever come.
+        on_raw = (task for view, tasks in self._plan.rungs if view.name == RAW for task in tasks)
+        return [task for task in on_raw if is_perception(task) and task.name in self._questions]

@@ -1,0 +1,140 @@
+"""A folder opened for asking: its journal, the cache, the budget, and an `Asker` for each model.
+
+Nothing here knows of frames or plans, so closed-loop play rests on it as `eval` does.
+"""
+
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from framebench.errors import FramebenchError, InputError
+from framebench.models.model import BatchModel, Model
+from framebench.models.prices import HOW_TO_SET, Price, find_price
+from framebench.runs.asking import Asker
+from framebench.runs.batches import BatchSender, open_batches
+from framebench.runs.budget import Budget
+from framebench.runs.cache import ReplyCache
+from framebench.runs.journal import Entry, Journal
+from framebench.runs.parts import Parts
+from framebench.runs.sending import LiveSender, Sender
+
+MAX_CONCURRENCY = 1024
+
+
+class Delivery(BaseModel):
+    """How requests are sent. None of it changes a reply, so any of it may change on resuming."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    concurrency: int | None = Field(default=None, ge=1, le=MAX_CONCURRENCY)
+    retries: int = Field(default=4, ge=0, le=100)
+    cache: bool = True
+    batch: bool = False
+    max_cost: float | None = Field(default=None, ge=0)
+    prices: str | Path | None = None
+
+    def price(self, model: Model) -> Price | None:
+        """The model's price, which `max_cost` cannot do without."""
+        price = find_price(model.info, self.prices)
+        if price is None and self.max_cost is not None:
+            raise InputError(f"--max-cost needs the price of {model.info.id}. {HOW_TO_SET}")
+        return price
+
+    def check(self, model: Model) -> None:
+        self.price(model)
+        if self.batch and not isinstance(model, BatchModel):
+            raise InputError(
+                f"The {model.info.backend} back end has no batch API. Leave out --batch, or use "
+                "anthropic or openai."
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Session:
+    folder: Path
+    delivery: Delivery
+    journal: Journal
+    parts: Parts
+    cache: ReplyCache | None
+    budget: Budget
+    notify: Callable[[str], None]
+
+    async def ask_through(
+        self,
+        model: Model,
+        work: Callable[[Asker], Awaitable[None]],
+        on_entry: Callable[[Entry], None] | None = None,
+        *,
+        batches: bool = True,
+    ) -> FramebenchError | None:
+        """Let `work` ask the model, and return what stopped it early, if anything did.
+
+        With batches, `work` is called once for each round, and must ask again what it lacks.
+        The model is closed at the end, since its connections belong to this event loop.
+        """
+        try:
+            return await self._ask_through(model, work, on_entry, batches)
+        finally:
+            await model.close()
+
+    async def _ask_through(
+        self,
+        model: Model,
+        work: Callable[[Asker], Awaitable[None]],
+        on_entry: Callable[[Entry], None] | None,
+        batches: bool,
+    ) -> FramebenchError | None:
+
+        def asker(sender: Sender) -> Asker:
+            return Asker(model.info, sender, self.journal, self.parts, self.cache, on_entry)
+
+        delivery, price = self.delivery, self.delivery.price(model)
+        if (
+            batches
+            and isinstance(model, BatchModel)
+            and (delivery.batch or open_batches(self.folder))
+        ):
+            batcher = BatchSender(
+                model,
+                self.folder,
+                submit=delivery.batch,
+                retries=delivery.retries,
+                price=price,
+                budget=self.budget,
+                notify=self.notify,
+            )
+            await batcher.in_rounds(lambda: work(asker(batcher)), self.journal.sync)
+            if delivery.batch:
+                return batcher.stopped
+        sender = LiveSender(
+            model,
+            concurrency=delivery.concurrency or model.info.concurrency,
+            retries=delivery.retries,
+            price=price,
+            budget=self.budget,
+        )
+        await work(asker(sender))
+        return sender.stopped
+
+
+@contextmanager
+def open_session(
+    folder: Path, delivery: Delivery, notify: Callable[[str], None]
+) -> Iterator[Session]:
+    """The caller holds the folder's lock."""
+    with ExitStack() as stack:
+        journal = stack.enter_context(closing(Journal(folder, writable=True)))
+        if journal.unreadable:
+            notify(f"{journal.unreadable} damaged journal line(s) are passed over and asked again.")
+        yield Session(
+            folder=folder,
+            delivery=delivery,
+            journal=journal,
+            parts=stack.enter_context(closing(Parts(folder, writable=True))),
+            cache=stack.enter_context(closing(ReplyCache(notify))) if delivery.cache else None,
+            budget=Budget(delivery.max_cost, journal.spending.cost or 0.0),
+            notify=notify,
+        )
