@@ -49,9 +49,3 @@ def aliases() -> dict[str, str]:
     else:
         local = {name: f"hf:{model.hf.repo}" for name, model in OPEN_MODELS.items()}
     return local | HOSTED_MODELS
-
-
-def known_size(repo: str) -> float | None:
-    """The gigabytes of an alias's weights, at 16 bits or fewer a parameter."""
-    sizes = {weights.repo: weights.gigabytes for pair in OPEN_MODELS.values() for weights in pair}
-    return sizes.get(repo)

@@ -80,7 +80,7 @@ def _takes_request(function: ModelFunction) -> bool:
 
 def _prompt(request: Request) -> str:
     turns = [
-        (message.role, "\n\n".join(part for part in message.parts if isinstance(part, str)))
+        (message.role, "".join(part for part in message.parts if isinstance(part, str)))
         for message in request.messages
     ]
     if len(turns) == 1:

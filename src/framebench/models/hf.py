@@ -1,0 +1,88 @@
+"""Open models on transformers: what is settled before any weights load."""
+
+import re
+from pathlib import Path
+
+from framebench.errors import InputError, require
+from framebench.models.backends import BACKENDS
+from framebench.models.local import memory
+from framebench.models.local.engine import Engine
+from framebench.models.local.model import (
+    LocalModel,
+    Placement,
+    checkpoint_that_fits,
+    describe,
+    need_extra,
+)
+from framebench.models.local.weights import Checkpoint
+from framebench.models.settings import ModelSettings
+
+_SMOLVLM = ("idefics3", "smolvlm")
+
+
+def hf_model(name: str, settings: ModelSettings) -> LocalModel:
+    need_extra("hf-small" if "smolvlm" in name.lower() else "hf", "torch", "transformers")
+    place = _placement(settings.device)
+    checkpoint = checkpoint_that_fits(name, settings, place)
+    _check_architecture(checkpoint, settings)
+    tiles = checkpoint.config.get("model_type") in _SMOLVLM
+    if not tiles:
+        need_extra("hf", "torchvision")
+    notes = ["--image-splitting has no effect on a processor that does not cut tiles."]
+    info = describe(
+        "hf",
+        checkpoint,
+        settings,
+        place,
+        libraries=["transformers"],
+        notes=notes if settings.image_splitting and not tiles else [],
+    )
+
+    def load(folder: Path) -> Engine:
+        from framebench.models.local.hf_engine import load_engine
+
+        return load_engine(folder, place.device, str(info.settings["dtype"]), settings)
+
+    return LocalModel(info, checkpoint, settings, load)
+
+
+def _placement(device: str | None) -> Placement:
+    torch = require("torch", "hf")
+    gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    found = [f"cuda:{index}" for index in range(gpus)]
+    found += ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
+    chosen = re.sub("^cuda$", "cuda:0", (device or found[0]).lower())
+    if chosen not in found:
+        raise InputError(f"torch finds no device {device!r}. Choose from: {', '.join(found)}.")
+    if chosen == "cpu":
+        return Placement(chosen, memory.main_memory(), None)
+    if chosen == "mps":
+        return Placement(chosen, memory.main_memory() * memory.GPU_SHARE_OF_A_MAC, "bfloat16")
+    gpu = torch.cuda.get_device_properties(chosen)
+    return Placement(chosen, gpu.total_memory, "bfloat16" if gpu.major >= 8 else "float16")
+
+
+def _check_architecture(checkpoint: Checkpoint, settings: ModelSettings) -> None:
+    config = checkpoint.config
+    if "quantization" in config or checkpoint.id.startswith("mlx-community/"):
+        raise InputError(f"{checkpoint.id} holds MLX weights. Use the mlx back end for it.")
+    if config.get("model_type") in _SMOLVLM or (
+        config.get("auto_map") and settings.trust_remote_code
+    ):
+        return
+    from transformers.models.auto.modeling_auto import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
+
+    if not config or config.get("model_type") in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES:
+        return
+    if config.get("auto_map"):
+        raise InputError(
+            f"{checkpoint.id} runs Python code from its own repository. If you trust that code, "
+            "give --trust-remote-code."
+        )
+    raise InputError(
+        f"{checkpoint.id} is a {str(config.get('model_type'))[:60]!r} model, which this "
+        "transformers does not know as a vision-language model. Check the name, or upgrade it."
+    )
+
+
+BACKENDS.register("hf", hf_model)

@@ -1,0 +1,40 @@
+"""What a runtime must do for a local model. Everything else is common to all runtimes."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from framebench.models.local.tree import Feed, Tree
+
+Logits: TypeAlias = NDArray[np.float32]
+Chat: TypeAlias = list[dict[str, Any]]
+"""Messages in the form that chat templates take."""
+
+
+class Engine(Protocol):
+    tokenizer: Any
+    template: str
+    """The chat template's source, or nothing."""
+    stop_tokens: Collection[int]
+    context: int | None
+    """The most tokens that prompt and reply may have together."""
+    image_token: str | None
+    """What stands for a picture in a prompt. None where a `Tree` is not known to be exact for the
+    architecture: such an engine is asked to `run_alone` only."""
+
+    def render(self, chat: Chat, **switches: bool) -> str:
+        """The prompt as text. `switches` go to the chat template."""
+
+    def run_alone(
+        self, prompt: str, images: Sequence[Image.Image], pick: Callable[[Logits], int | None]
+    ) -> int:
+        """Generate in the library's own way until `pick` gives None; the prompt's token count."""
+
+    def plant(self, trunk: str, images: Sequence[Image.Image]) -> Tree:
+        """A tree whose trunk, a prompt up to its last picture, has been fed."""
+
+    def forward(self, feeds: Sequence[Feed], rows: Sequence[int]) -> Logits:
+        """Feed all the tokens in one pass; the logits of these rows among them."""

@@ -1,0 +1,191 @@
+"""A model whose weights are loaded on its first request, and which computes off the event loop."""
+
+import asyncio
+import gc
+import importlib.util
+import queue
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from functools import partial
+from importlib import metadata
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from framebench.errors import FramebenchError, InputError, require, unknown_name
+from framebench.models.local import memory
+from framebench.models.local.answering import Answerer
+from framebench.models.local.engine import Engine
+from framebench.models.local.weights import Checkpoint, check_disk, fetch, find_checkpoint
+from framebench.models.model import ModelInfo, Reply, Request
+from framebench.models.settings import THINKING_ROOM, ModelSettings
+
+_GROUP_SIZE = 32
+_HONOURED = (
+    *("revision", "temperature", "seed", "thinking", "device", "dtype"),
+    *("image_splitting", "trust_remote_code", "memory_check"),
+)
+
+
+class Placement(NamedTuple):
+    device: str
+    room: float
+    """Its bytes of memory."""
+    dtype: str | None
+    """None on a CPU, where the choice depends on the model's size."""
+
+    def dtype_for(self, size: memory.Size, settings: ModelSettings) -> str:
+        return settings.dtype or self.dtype or memory.cpu_dtype(size, self.room)
+
+
+def need_extra(extra: str, *modules: str) -> None:
+    """Say how to install the extra if a module is missing, without the cost of importing it."""
+    for module in modules:
+        if importlib.util.find_spec(module) is None:
+            require(module, extra)
+
+
+def checkpoint_that_fits(name: str, settings: ModelSettings, place: Placement) -> Checkpoint:
+    if settings.base_urls:
+        raise InputError("Local weights take no --base-url. For a server, use --model openai:NAME.")
+    if settings.dtype and settings.dtype not in memory.DTYPE_BYTES:
+        raise unknown_name("dtype", settings.dtype, memory.DTYPE_BYTES)
+
+    def check_fit(size: memory.Size | None) -> None:
+        if size and settings.memory_check and not settings.dry_run:
+            memory.check_fit(name, size, place.dtype_for(size, settings), place.room, place.device)
+
+    check_fit(memory.known_size(name))
+    checkpoint = find_checkpoint(name, settings)
+    check_fit(checkpoint.size)
+    if not settings.dry_run:
+        check_disk(checkpoint)
+    return checkpoint
+
+
+def describe(
+    backend: str,
+    checkpoint: Checkpoint,
+    settings: ModelSettings,
+    place: Placement,
+    libraries: Sequence[str],
+    notes: Sequence[str] = (),
+) -> ModelInfo:
+    dtype = place.dtype_for(checkpoint.size, settings)
+    told = [f"{checkpoint.id} ({checkpoint.revision[:12]}) runs on {place.device} in {dtype}."]
+    if checkpoint.download:
+        told.append(f"Its weights will be downloaded first: {checkpoint.download / 1e9:.1f} GB.")
+    if checkpoint.size.needs(dtype) > place.room:
+        told.append("It probably does not fit in memory.")
+    if settings.seed and not settings.temperature:
+        told.append("--seed has no effect on the model without a --temperature above 0.")
+    versions: Mapping[str, str] = {name: metadata.version(name) for name in libraries}
+    return ModelInfo(
+        backend=backend,
+        id=checkpoint.id,
+        revision=checkpoint.revision,
+        settings={
+            "device": place.device.partition(":")[0],
+            "dtype": dtype,
+            "temperature": settings.temperature or 0.0,
+            "seed": settings.seed if settings.temperature else None,
+            "thinking": settings.thinking or "off",
+            "image_splitting": settings.image_splitting,
+            "trust_remote_code": settings.trust_remote_code,
+            **versions,
+        },
+        notes=(*told, *notes, *settings.unused(backend, *_HONOURED)),
+        group_size=_GROUP_SIZE,
+        likelihood=True,
+        thinking_room=THINKING_ROOM[settings.thinking or "off"],
+    )
+
+
+class LocalModel:
+    """One daemon thread loads and computes: MLX needs that, and Ctrl-C need not wait for it."""
+
+    def __init__(
+        self,
+        info: ModelInfo,
+        checkpoint: Checkpoint,
+        settings: ModelSettings,
+        load: Callable[[Path], Engine],
+    ) -> None:
+        self.info = info
+        self._settings = settings
+        self._load = lambda: load(fetch(checkpoint, settings))
+        self._answerer: Answerer | None = None
+        self._worker: _Worker | None = None
+        self._abandoned = threading.Event()
+
+    async def answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
+        self._worker = self._worker or _Worker()
+        abandoned = threading.Event()
+        try:
+            replies: list[Reply] = await self._worker.do(partial(self._answer, requests, abandoned))
+        finally:
+            abandoned.set()
+        return replies
+
+    async def close(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker is None:
+            return
+        loaded = self._answerer is not None
+        released = worker.do(self._release)
+        worker.end()
+        # Wait out a forward pass, which must not be running at exit, but not a download.
+        if loaded:
+            await released
+        released.cancel()
+
+    def _release(self) -> None:
+        self._answerer = None
+        gc.collect()
+
+    def _check_stop(self) -> None:
+        if self._abandoned.is_set():
+            raise FramebenchError("The request was cancelled.")
+
+    def _answer(self, requests: Sequence[Request], abandoned: threading.Event) -> list[Reply]:
+        self._abandoned = abandoned
+        try:
+            if self._answerer is None:
+                self._answerer = Answerer(self._load(), self._settings, self._check_stop)
+            return self._answerer.answer(requests)
+        except FramebenchError:
+            raise
+        except Exception as error:
+            raise _explained(self.info, error, loaded=self._answerer is not None) from error
+
+
+def _explained(info: ModelInfo, error: Exception, loaded: bool) -> FramebenchError:
+    cause = f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+    fix = "Check that it is a vision-language chat model, or serve it and use --base-url."
+    if "memory" in cause.lower():
+        fix = "Close other programs, use --dtype bfloat16, or pick a smaller model."
+    doing = "run" if loaded else "load"
+    return FramebenchError(f"The {info.backend} back end cannot {doing} {info.id} ({cause}). {fix}")
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self._work: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None]
+        self._work = queue.SimpleQueue()
+        threading.Thread(target=self._serve, name="framebench-model", daemon=True).start()
+
+    def do(self, work: Callable[[], Any]) -> asyncio.Future[Any]:
+        future: Future[Any] = Future()
+        self._work.put((work, future))
+        return asyncio.wrap_future(future)
+
+    def end(self) -> None:
+        self._work.put(None)
+
+    def _serve(self) -> None:
+        for work, future in iter(self._work.get, None):
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(work())
+                except BaseException as error:
+                    future.set_exception(error)

@@ -1,0 +1,54 @@
+"""One sequence being written or scored, a token at a time, whichever way its logits come."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+
+from framebench.errors import FramebenchError
+from framebench.models.local.engine import Logits
+
+
+@dataclass(eq=False)
+class Writing:
+    limit: int
+    stop_tokens: Collection[int]
+    temperature: float
+    rng: np.random.Generator
+    """The request's own, so that its reply does not depend on what it is batched with."""
+    tokens: list[int] = field(default_factory=list)
+    stopped: bool = False
+
+    def pick(self, logits: Logits) -> int | None:
+        """The token to feed next, or None when the reply is over."""
+        _check(logits)
+        if self.temperature:
+            logits = logits + self.temperature * self.rng.gumbel(size=len(logits))
+        token = int(logits.argmax())
+        self.stopped = token in self.stop_tokens
+        if not self.stopped:
+            self.tokens.append(token)
+        return None if self.stopped or len(self.tokens) >= self.limit else token
+
+
+@dataclass(eq=False)
+class Scoring:
+    tokens: Sequence[int]
+    log_probability: float = 0.0
+    done: int = 0
+
+    def pick(self, logits: Logits) -> int | None:
+        _check(logits)
+        token, top = self.tokens[self.done], logits.max()
+        self.log_probability += float(logits[token] - top - np.log(np.exp(logits - top).sum()))
+        self.done += 1
+        return token if self.done < len(self.tokens) else None
+
+
+Row: TypeAlias = Writing | Scoring
+
+
+def _check(logits: Logits) -> None:
+    if not np.isfinite(logits.max()):
+        raise FramebenchError("The model's numbers overflowed. Use --dtype bfloat16 or float32.")

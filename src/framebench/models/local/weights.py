@@ -1,0 +1,186 @@
+"""Finding a checkpoint, pinning its revision and fetching it. Only safetensors are ever loaded."""
+
+import hashlib
+import json
+import math
+import re
+import shutil
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from framebench.errors import FramebenchError, InputError
+from framebench.models.local.memory import Size
+from framebench.models.settings import ModelSettings
+
+_FILES = ("*.json", "*.safetensors", "*.model", "*.tiktoken", "*.txt", "*.jinja")
+_SPARE_COPIES = ("consolidated*", "original/*", "onnx/*")
+_MAX_JSON = 100 << 20
+_INSTEAD = (
+    "Instead, give a folder that holds the weights (--model hf:FOLDER or mlx:FOLDER), or a server "
+    "that runs them (--model openai:NAME --base-url URL)."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checkpoint:
+    id: str
+    """A repository, or a folder's last name: a path must not reach a run."""
+    revision: str
+    config: Mapping[str, Any]
+    size: Size
+    folder: Path | None
+    """None until it is downloaded."""
+    download: int = 0
+    """Bytes still to fetch."""
+
+
+def find_checkpoint(name: str, settings: ModelSettings) -> Checkpoint:
+    """A folder, else a whole copy in the Hub's cache, else what the Hub says. Fetches nothing."""
+    path = Path(name).expanduser()
+    if path.is_dir():
+        if settings.revision:
+            raise InputError(f"{name} is a folder, and has no revisions. Leave out --revision.")
+        return _in_folder(path.resolve().name, _fingerprint(path), path)
+    if not re.fullmatch(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95})?", name):
+        raise InputError(f"{name[:200]!r} is neither a folder nor a Hub repository (OWNER/NAME).")
+    cached = _cached(name, settings)
+    return _in_folder(name, cached.name, cached) if cached else _on_hub(name, settings)
+
+
+def check_disk(checkpoint: Checkpoint) -> None:
+    from huggingface_hub import constants
+
+    cache = Path(constants.HF_HUB_CACHE).absolute()
+    free = shutil.disk_usage(next(p for p in (cache, *cache.parents) if p.exists())).free
+    if checkpoint.download > free:
+        raise InputError(
+            f"{checkpoint.id} is a download of {checkpoint.download / 1e9:.1f} GB, and {cache} has "
+            f"{free / 1e9:.1f} GB free. Make room, or point HF_HOME at a larger disk."
+        )
+
+
+def fetch(checkpoint: Checkpoint, settings: ModelSettings) -> Path:
+    """The folder of exactly that revision."""
+    if checkpoint.folder:
+        return checkpoint.folder
+    try:
+        # By the user's own name for it first: only then can the cache find it again offline.
+        folder = _snapshot(checkpoint.id, settings.revision, settings)
+        if folder.name != checkpoint.revision:
+            folder = _snapshot(checkpoint.id, checkpoint.revision, settings)
+    except Exception as error:
+        raise FramebenchError(_cannot_fetch(checkpoint.id, error)) from error
+    return folder
+
+
+def _snapshot(repo: str, revision: str | None, settings: ModelSettings, **flags: Any) -> Path:
+    from huggingface_hub import snapshot_download
+
+    wanted = [*_FILES, "*.py"] if settings.trust_remote_code else list(_FILES)
+    folder = snapshot_download(
+        repo, revision=revision, allow_patterns=wanted, ignore_patterns=[*_SPARE_COPIES], **flags
+    )
+    return Path(str(folder))
+
+
+def _cached(repo: str, settings: ModelSettings) -> Path | None:
+    try:
+        folder = _snapshot(repo, settings.revision, settings, local_files_only=True)
+    except (OSError, ValueError):
+        return None
+    return folder if (folder / "config.json").is_file() and _shards(folder) else None
+
+
+def _shards(folder: Path) -> list[Path]:
+    """The weight files, or none if a numbered one is missing."""
+    files = [p for p in sorted(folder.glob("*.safetensors")) if "consolidated" not in p.name]
+    totals = Counter(found[1] for p in files if (found := re.search(r"-of-(\d+)\.", p.name)))
+    return files if all(int(total) <= seen for total, seen in totals.items()) else []
+
+
+def _in_folder(name: str, revision: str, folder: Path) -> Checkpoint:
+    shards = _shards(folder)
+    if not shards or not (folder / "config.json").is_file():
+        raise InputError(f"{folder} lacks config.json or some .safetensors files. Check the path.")
+    counts: Counter[str] = Counter()
+    try:
+        with (folder / "config.json").open("rb") as file:
+            config = dict(json.loads(file.read(_MAX_JSON)))
+        for shard in shards:
+            counts += _count_parameters(shard)
+    except (OSError, ValueError, TypeError, LookupError, RecursionError):
+        raise InputError(f"The files in {folder} are damaged. Fetch them again.") from None
+    return Checkpoint(
+        id=name, revision=revision, config=config, size=Size.of(counts), folder=folder
+    )
+
+
+def _count_parameters(shard: Path) -> Counter[str]:
+    with shard.open("rb") as file:
+        length = int.from_bytes(file.read(8), "little")
+        header = dict(json.loads(file.read(min(length, _MAX_JSON))))
+    header.pop("__metadata__", None)
+    counts: Counter[str] = Counter()
+    for tensor in header.values():
+        counts[tensor["dtype"]] += math.prod(tensor["shape"])
+    return counts
+
+
+def _fingerprint(folder: Path) -> str:
+    """Changes when any file is rewritten, without reading gigabytes."""
+    files = [(path.name, path.stat()) for path in sorted(folder.iterdir()) if path.is_file()]
+    facts = [(name, stat.st_size, stat.st_mtime_ns) for name, stat in files]
+    return "folder-" + hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+
+
+def _on_hub(repo: str, settings: ModelSettings) -> Checkpoint:
+    from huggingface_hub import auth_check, model_info
+
+    try:
+        info = model_info(repo, revision=settings.revision, timeout=20, files_metadata=True)
+        if info.gated:
+            auth_check(repo)
+    except Exception as error:
+        raise InputError(_cannot_fetch(repo, error)) from error
+    shards = [
+        file
+        for file in info.siblings or ()
+        if file.rfilename.endswith(".safetensors") and "consolidated" not in file.rfilename
+    ]
+    if not shards or not info.sha:
+        raise InputError(
+            f"{repo} has no .safetensors weights, the only kind that is safe to load. {_INSTEAD}"
+        )
+    stored = sum(file.size or 0 for file in shards)
+    config = info.config or {}
+    if info.safetensors and not (stored and "quantization_config" in config):
+        size = Size.of(info.safetensors.parameters)
+    else:
+        size = Size(floats=0, packed=stored)
+    download = stored or size.bytes("bfloat16")
+    return Checkpoint(
+        id=repo, revision=info.sha, config=config, size=size, folder=None, download=download
+    )
+
+
+def _cannot_fetch(repo: str, error: Exception) -> str:
+    from huggingface_hub import errors
+
+    if isinstance(error, errors.GatedRepoError):
+        why = "it is gated. Accept its terms on its Hub page, then run: hf auth login"
+    elif isinstance(error, errors.RevisionNotFoundError):
+        why = "it has no such revision. Check --revision"
+    elif isinstance(error, errors.RepositoryNotFoundError):
+        why = "it does not exist, or is private. Check the name, or run: hf auth login"
+    elif isinstance(error, errors.OfflineModeIsEnabled):
+        why = "it is not in the cache, and HF_HUB_OFFLINE is set"
+    elif isinstance(error, errors.HfHubHTTPError):
+        why = f"the Hub answered {error.response.status_code}"
+    elif isinstance(error, OSError) and error.strerror:
+        why = f"{error.strerror}. A download resumes when you run again"
+    else:
+        why = "the Hub cannot be reached. Check the network"
+    return f"Cannot fetch {repo}: {why}. {_INSTEAD}"
