@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from framebench.games.machine import Machine, Setup
 from framebench.games.scene import Scene
@@ -30,6 +31,8 @@ class Game:
     """Which of `rom`, `profile`, `state` and `core` a user may give it."""
     needs_rom: bool = False
     """True of the game that runs users' own ROMs. Its scenes may bear their profile's name."""
+    words: Path | None = None
+    """For a game from another package, its own file like those in `rubrics/games/`."""
     read_pictures: Callable[[Sequence[Picture]], Scene | None] | None = None
     """The scene as a classical program sees it in native-size pictures (oldest first, the frame
     itself last), without RAM; None if it finds no player."""

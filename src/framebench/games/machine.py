@@ -40,6 +40,8 @@ class Labels(NamedTuple):
     threat: str | None = None
     cleared: bool | None = None
     pellets_left: float | None = None
+    traits: tuple[str, ...] = ()
+    """Anything else whose values capture should spread evenly, one word for each. Not stored."""
 
 
 class Moment(NamedTuple):

@@ -1,0 +1,103 @@
+"""Choosing frames so that no constant answer pays and every kind of scene comes up."""
+
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterator
+from typing import NamedTuple
+
+from framebench.games.game import Game
+from framebench.games.machine import Labels
+from framebench.games.scene import Scene
+
+# Evenness of the actions outweighs variety, and among the actions, being open comes first.
+_ANSWER_WEIGHTS = {"legal": 14.0, "safe": 8.0, "best": 8.0, "pellet": 2.0}
+_OVERSHOOT = 0.25
+_UNSETTLED_COST = 3.0
+_REGIONS = 3
+
+
+class Profile(NamedTuple):
+    """What one frame would add to a set."""
+
+    leanings: tuple[tuple[tuple[str, str], float, float], ...]
+    """For a question and an action: by how much always giving it beats chance, and the weight."""
+    traits: tuple[tuple[Hashable, float], ...]
+    """Values that should each come up about equally often, with their weights."""
+    own_cost: float
+
+
+def profile(labels: Labels, game: Game) -> Profile:
+    leanings = tuple(
+        (
+            (question, action),
+            (action in right) - len(right) / len(game.actions),
+            _ANSWER_WEIGHTS[question],
+        )
+        for question, right in right_answers(labels.scene).items()
+        for action in game.actions
+    )
+    unsettled = len(set(labels.scene.unsettled) - {"motion"})
+    cost = _UNSETTLED_COST * unsettled + _OVERSHOOT * sum(w * lean**2 for _, lean, w in leanings)
+    return Profile(leanings, tuple(_traits(labels, game)), cost)
+
+
+def right_answers(scene: Scene) -> dict[str, Collection[str]]:
+    """The actions that are legal, that keep the most, that also gain the most, that have a pellet."""
+    legal = [move for move in scene.moves or () if move.legal]
+    keeps = {move: (move.survives is not False, min(move.reward or 0, 0)) for move in legal}
+    safe = [move for move in legal if keeps[move] == max(keeps.values())]
+    most = max((move.reward or 0 for move in safe), default=0)
+    best = [move for move in safe if (move.reward or 0) == most]
+    return {
+        "legal": scene.open_directions or [move.action for move in legal],
+        "safe": [] if "survives" in scene.unsettled else [move.action for move in safe],
+        "best": [] if {"survives", "reward"} & {*scene.unsettled} else [m.action for m in best],
+        "pellet": scene.pellet_directions or (),
+    }
+
+
+class Tally:
+    """The frames chosen so far."""
+
+    def __init__(self) -> None:
+        self._leanings: dict[tuple[str, str], float] = {}
+        self._traits: Counter[Hashable] = Counter()
+
+    def cost(self, frame: Profile) -> float:
+        """How much worse the set would get with this frame. Lower is better."""
+        leanings, traits = self._leanings, self._traits
+        total = frame.own_cost
+        # Not `sum`: its rounding changed in Python 3.12, and a tie must fall the same way in all.
+        for key, lean, weight in frame.leanings:
+            total += weight * lean * leanings.get(key, 0.0)
+        for trait, weight in frame.traits:
+            total += weight * traits[trait]
+        return round(total, 6)
+
+    def add(self, frame: Profile) -> None:
+        for key, lean, _ in frame.leanings:
+            self._leanings[key] = self._leanings.get(key, 0.0) + lean
+        self._traits.update(trait for trait, _ in frame.traits)
+
+
+def _traits(labels: Labels, game: Game) -> Iterator[tuple[Hashable, float]]:
+    scene = labels.scene
+    seen = [thing for thing in scene.objects if thing.visible and thing.kind != "player"]
+    yield ("threat", labels.threat), 1.0
+    yield ("open", scene.open_directions), 2.0
+    yield ("pellets", scene.pellet_directions), 0.5
+    yield ("cleared", labels.cleared), 0.25
+    yield ("seen", tuple(sorted((t.kind, t.name, t.state) for t in seen))), 0.75
+    for place, trait in enumerate(labels.traits):
+        yield (place, trait), 1.0
+    if (player := scene.player) is None:
+        return
+    width, height = game.size
+    yield ("region", _REGIONS * player.x // width, _REGIONS * player.y // height), 1.0
+    if seen:
+        across, down = min(
+            ((thing.x - player.x, thing.y - player.y) for thing in seen),
+            key=lambda offset: abs(offset[0]) + abs(offset[1]),
+        )
+        yield ("nearest", across > 0, down > 0), 0.25
+    else:
+        yield "alone", 1.0

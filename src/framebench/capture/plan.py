@@ -1,0 +1,81 @@
+"""What to capture, and how that is cut into blocks.
+
+A block is a run of frames that is balanced in itself and depends on nothing but the recipe and its
+own number. So blocks can be captured in any order, by any process, and give the same dataset.
+"""
+
+from typing import Annotated, NamedTuple
+
+from pydantic import Field, field_validator, model_validator
+
+from framebench.files.documents import Document, Name
+from framebench.registry import canonical
+
+MAX_FRAMES = 10_000_000
+MAX_SEED = 2**63 - 1
+BLOCK_FRAMES = 40
+"""Fixed for good: another size gives every recipe other frames."""
+
+
+class Block(NamedTuple):
+    game: str
+    number: int
+    frames: int
+    """Fewer frames are the leading ones of more."""
+
+
+class Recipe(Document):
+    """The settings that fix a dataset's content, and the digest that it must then have."""
+
+    games: tuple[Name, ...] = Field(min_length=1)
+    frames: int = Field(ge=1, le=MAX_FRAMES)
+    seed: int = Field(default=0, ge=0, le=MAX_SEED)
+    twins: bool = False
+    digest: Annotated[Name, Field(pattern=r"^[0-9a-f]{64}$")] | None = None
+    description: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _game_or_games(cls, value: object) -> object:
+        if not isinstance(value, dict):
+            return value
+        keys = [key for key in value if canonical(str(key)) in ("game", "games")]
+        if len(keys) > 1:
+            raise ValueError("give either 'game' or 'games', not both.")
+        return {"games" if key in keys else key: item for key, item in value.items()}
+
+    @field_validator("games", mode="before")
+    @classmethod
+    def _one_or_many(cls, games: object) -> object:
+        return games.split(",") if isinstance(games, str) else games
+
+    @field_validator("games")
+    @classmethod
+    def _each_once(cls, games: tuple[str, ...]) -> tuple[str, ...]:
+        if len(set(games)) < len(games):
+            raise ValueError("a game is named twice. Remove one.")
+        return games
+
+    @property
+    def block_frames(self) -> int:
+        """Twins repeat their source's walls, so it takes more of them to reach a balance."""
+        return BLOCK_FRAMES * (2 if self.twins else 1)
+
+    def share(self, game: str) -> int:
+        """How many frames a game gives. Games take turns, frame by frame."""
+        return len(range(self.games.index(game), self.frames, len(self.games)))
+
+    def blocks(self) -> list[Block]:
+        """Every block, in the order in which its frames are first needed."""
+        size = self.block_frames
+        return [
+            Block(game, number, min(size, self.share(game) - start))
+            for number, start in enumerate(range(0, self.share(self.games[0]), size))
+            for game in self.games
+            if start < self.share(game)
+        ]
+
+    def flags(self) -> str:
+        """The recipe as flags of `framebench capture`."""
+        twins = " --twins" if self.twins else ""
+        return f"--game {','.join(self.games)} --frames {self.frames} --seed {self.seed}{twins}"

@@ -1,0 +1,114 @@
+"""Capturing blocks, in this process or in several others.
+
+Workers are fresh interpreters that are told what to do in lines of JSON. Unlike `multiprocessing`,
+that neither forks an emulator nor imports the caller's script again, and a worker whose parent is
+killed sees its input close and leaves.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from queue import SimpleQueue
+
+from pydantic import TypeAdapter
+
+from framebench.capture.blocks import capture_block
+from framebench.capture.machines import Machines
+from framebench.capture.plan import Block
+from framebench.capture.workspace import Workspace
+from framebench.errors import FramebenchError
+from framebench.games.game import GAMES
+from framebench.games.machine import Setup
+
+_SETUP = TypeAdapter(Setup)
+
+
+def fill(workspace: Workspace, machines: Machines, block: Block) -> None:
+    """Capture a block here and now, unless the workspace has it."""
+    if not workspace.has(block):
+        game, recipe = GAMES.get(block.game), workspace.plan.recipe
+        workspace.store(block, capture_block(game, machines[block.game], recipe, block))
+
+
+@contextmanager
+def filling(
+    workspace: Workspace, machines: Machines, blocks: Sequence[Block], workers: int
+) -> Iterator[Callable[[Block], None]]:
+    """Set workers on the missing `blocks`, and give a function that waits until a block is in."""
+    missing = [block for block in blocks if not workspace.has(block)]
+    workers = min(workers, len(missing))
+    if workers < 2:
+        yield lambda block: fill(workspace, machines, block)
+        return
+    idle: SimpleQueue[_Worker] = SimpleQueue()
+
+    def delegate(block: Block) -> None:
+        worker = idle.get()
+        try:
+            worker.fill(block)
+        finally:
+            idle.put(worker)
+
+    with ThreadPoolExecutor(workers) as threads, ExitStack() as cleanup:
+        for _ in range(workers):
+            idle.put(worker := _Worker(workspace.folder, machines.setup))
+            cleanup.callback(worker.stop)
+        cleanup.callback(threads.shutdown, wait=False, cancel_futures=True)
+        jobs = {block: threads.submit(delegate, block) for block in missing}
+        yield lambda b: jobs[b].result() if b in jobs else fill(workspace, machines, b)
+
+
+class _Worker:
+    def __init__(self, folder: Path, setup: Setup) -> None:
+        # One thread each: a numerical library's idle threads would spin on the other workers' cores.
+        environment = {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(folder), _SETUP.dump_json(setup).decode()],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | environment,
+            bufsize=0,
+            # Ctrl-C is the parent's to handle.
+            start_new_session=True,
+        )
+
+    def fill(self, block: Block) -> None:
+        orders, reports = self._process.stdin, self._process.stdout
+        assert orders is not None and reports is not None
+        with suppress(BrokenPipeError):
+            orders.write(json.dumps(block).encode() + b"\n")
+        if not (line := reports.readline()):
+            raise FramebenchError(
+                f"A worker ended with status {self._process.wait()}. What was finished is kept: "
+                "run the same command again, with --workers 1 if this repeats."
+            )
+        if fault := json.loads(line):
+            raise FramebenchError(fault)
+
+    def stop(self) -> None:
+        with self._process:
+            self._process.kill()
+
+
+def _serve(folder: str, setup: str) -> None:
+    # Emulator cores print, so the reports get the real stdout to themselves.
+    reports = os.dup(sys.stdout.fileno())
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    machines = Machines(_SETUP.validate_json(setup))
+    for line in sys.stdin:
+        fault = None
+        try:
+            fill(Workspace(Path(folder)), machines, Block(*json.loads(line)))
+        except (FramebenchError, OSError) as error:
+            fault = f"A worker failed: {error}"
+        with suppress(BrokenPipeError):
+            os.write(reports, json.dumps(fault).encode() + b"\n")
+
+
+if __name__ == "__main__":
+    _serve(*sys.argv[1:])

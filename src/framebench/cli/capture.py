@@ -1,0 +1,98 @@
+"""`framebench capture`."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from framebench.cli import flags
+from framebench.cli.output import printable, progress_bar
+from framebench.errors import InputError
+
+if TYPE_CHECKING:
+    from framebench.capture.plan import Recipe
+    from framebench.dataset.store import Dataset
+    from framebench.games.machine import Setup
+
+_MOST_VALUES_LISTED = 12
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--game", help="a game, or several joined by commas (default: ms-pacman)")
+    add("--frames", type=flags.whole_number(1), metavar="N", help="how many (default: 120)")
+    add("--seed", type=flags.whole_number(0), metavar="S", help="which frames (default: 0)")
+    add("--twins", action="store_true", help="follow each frame with its twins; they count in N")
+    add("--recipe", help="take the four settings above from a recipe, by name or file")
+    add("--workers", type=flags.whole_number(1), default=1, metavar="N", help="processes to use")
+    add("--shard", type=flags.shard, metavar="I/N", help="capture one part, for `framebench merge`")
+    add("--out", type=Path, metavar="DIR", help="where (default: a new folder in datasets/)")
+    add("--overwrite", action="store_true", help="replace the dataset that is in DIR")
+    add("--json", action="store_true", help="print the result as JSON")
+    own = parser.add_argument_group("a SNES ROM or core of your own").add_argument
+    own("--rom", type=Path, metavar="FILE", help="a .sfc or .smc file")
+    own("--profile", metavar="FILE", help="its memory map, as a file or a shipped profile's name")
+    own("--state", type=Path, metavar="FILE", help="a state of live play to start from")
+    own("--core", help="the libretro core, by name or file")
+
+
+def run(args: argparse.Namespace) -> int:
+    from framebench.capture.capturing import capture_recipe, capture_shard
+    from framebench.games.machine import Setup
+
+    setup = Setup(rom=args.rom, profile=args.profile, state=args.state, core=args.core)
+    recipe = _recipe(args, setup)
+    out = args.out or _default_folder(recipe, args.shard)
+    options = {"setup": setup, "workers": args.workers, "overwrite": args.overwrite}
+    with progress_bar("Capturing") as progress:
+        if args.shard:
+            frames = capture_shard(recipe, out, args.shard, progress=progress, **options)
+        else:
+            dataset = capture_recipe(recipe, out, progress=progress, **options)
+    if not args.shard:
+        print(_as_json(dataset) if args.json else printable(_as_text(dataset)))
+    elif args.json:
+        print(json.dumps({"folder": str(out), "frames": frames, "shard": args.shard}))
+    else:
+        print(
+            printable(
+                f"Captured shard {args.shard[0]}/{args.shard[1]}, {frames:,} frames, in {out}"
+            )
+        )
+        print("Join all the shards with: framebench merge DIR... --out DATASET")
+    return 0
+
+
+def _recipe(args: argparse.Namespace, setup: "Setup") -> "Recipe":
+    from framebench.capture.capturing import DEFAULT_FRAMES, make_recipe
+    from framebench.capture.machines import default_game
+    from framebench.capture.recipes import load_recipe
+
+    if args.recipe is None:
+        game = default_game(setup) if args.game is None else args.game
+        return make_recipe(game, args.frames or DEFAULT_FRAMES, args.seed or 0, args.twins)
+    if args.twins or (args.game, args.frames, args.seed) != (None, None, None):
+        raise InputError("--recipe sets the game, frames, seed and twins. Leave those flags out.")
+    return load_recipe(args.recipe)
+
+
+def _default_folder(recipe: "Recipe", shard: tuple[int, int] | None) -> Path:
+    name = f"{'+'.join(recipe.games)}{'-twins' * recipe.twins}-{recipe.frames}-seed{recipe.seed}"
+    return Path("datasets", f"{name}-shard{shard[0]}of{shard[1]}" if shard else name)
+
+
+def _as_json(dataset: "Dataset") -> str:
+    shown = dataset.manifest.model_dump(include={"frames", "episodes", "strata", "content_digest"})
+    return json.dumps({"folder": str(dataset.folder), **shown})
+
+
+def _as_text(dataset: "Dataset") -> str:
+    manifest = dataset.manifest
+    lines = [
+        f"Captured {len(dataset):,} frames of {manifest.episodes:,} episodes in {dataset.folder}"
+    ]
+    for name, counts in manifest.strata.items():
+        listed = ", ".join(f"{value}: {count:,}" for value, count in counts.items())
+        few = len(counts) <= _MOST_VALUES_LISTED
+        lines.append(f"  {name:9}" + (listed if few else f"{len(counts):,} different"))
+    return "\n".join([*lines, f"  digest   {dataset.digest}"])

@@ -1,0 +1,172 @@
+"""Testing stored labels by other routes than the ones that made them.
+
+Labels go from RAM and a table of the mazes to the picture. These checks start from the pixels and
+use neither, and they learn of a death from the count of lives, not from the game's pause timer.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from framebench.emulators.ale import Atari
+from framebench.games.machine import Disagreement
+from framebench.games.ms_pacman import ram, sprites
+from framebench.games.ms_pacman.maze import COLUMN_X, MAZE_HEIGHT, MAZES, MIDDLE, ROW_Y, WIDTH
+from framebench.games.ms_pacman.probing import HOLD, HORIZON, STRIDE, progress, situation
+from framebench.games.playouts import escapes, undone
+from framebench.games.scene import DIRECTIONS, STEP, GameObject, Scene
+from framebench.pictures import Picture
+
+Mask = NDArray[np.bool_]
+
+_MOST_PIXELS_OF_EYES = 20
+_LONGEST_STEP = 13
+"""Pixels to the next pellet, at most: 12 down a column or across the middle, 1 off centre."""
+_FRAMES_TO_LOSE_A_LIFE = 96
+
+
+def against_pixels(scene: Scene, picture: Picture) -> Iterator[Disagreement]:
+    if scene.maze not in range(len(MAZES)) or tuple(picture[1, 0]) != MAZES[scene.maze].wall:
+        yield Disagreement("maze", f"the walls are not the colour of maze {scene.maze}")
+        return
+    field = picture[:MAZE_HEIGHT]
+    walls = sprites.has_colour(field, MAZES[scene.maze].wall)
+    yield from _sprites(scene, field, walls)
+    drawn = _pellets_drawn(walls)
+    labelled = {(p.x, p.y, p.power) for p in scene.pellets or () if p.visible}
+    for x, y, _ in sorted(drawn ^ labelled)[:1]:
+        yield Disagreement("pellets", f"the pixels and the labels differ at ({x}, {y})")
+    her = scene.player
+    if her is None or not (8 <= her.x <= WIDTH - 9 and 6 <= her.y <= MAZE_HEIGHT - 8):
+        yield Disagreement("player", "she is not in the maze")
+        return
+    opened = tuple(d for d in DIRECTIONS if not _walled(walls, her, d))
+    if opened != scene.open_directions:
+        yield Disagreement("open-directions", f"the pixels show {_listed(opened)} open")
+    fed = tuple(d for d in opened if any(_is_next(her, d, x, y) for x, y, _ in drawn))
+    if fed != scene.pellet_directions:
+        yield Disagreement("pellet-directions", f"the pixels show a pellet next: {_listed(fed)}")
+
+
+def against_emulator(scene: Scene, emulator: Atari) -> Iterator[Disagreement]:
+    """Play every move anew from the emulator's present state."""
+    state, start = emulator.save(), emulator.ram()
+    deaths = _Deaths(emulator)
+    for move in scene.moves or ():
+        if move.action not in DIRECTIONS:
+            yield Disagreement("legal", f"{move.action[:40]!r} is not a direction")
+            continue
+        emulator.restore(state)
+        emulator.step(move.action, HOLD // 2)
+        if (progress(start, emulator.ram(), move.action) > 0) != move.legal:
+            yield Disagreement(
+                "legal", f"holding {move.action} for {HOLD // 2} frames says otherwise"
+            )
+        emulator.step(move.action, HOLD // 2)
+        if (points := ram.score(emulator.ram()) - ram.score(start)) != move.reward:
+            yield Disagreement("reward", f"{move.action} scores {points}, not {move.reward}")
+        survives = escapes(
+            emulator,
+            lost=deaths.lost,
+            choices=lambda: _away_first(emulator.ram()),
+            stride=STRIDE,
+            horizon=HORIZON - HOLD,
+            key=lambda: situation(emulator.ram()),
+        )
+        if survives != move.survives:
+            found = "an escape" if survives else "no escape"
+            yield Disagreement("survives", f"a new search finds {found} after {move.action}")
+
+
+class _Deaths:
+    """Tells a death from the other pauses by waiting to see whether a life is taken off."""
+
+    def __init__(self, emulator: Atari) -> None:
+        self._emulator = emulator
+        self._fatal: dict[int, bool] = {}
+
+    def lost(self) -> bool:
+        emulator, memory = self._emulator, self._emulator.ram()
+        if ram.playing(memory):
+            return False
+        if memory[ram.PAUSE] not in self._fatal:
+            with undone(emulator):
+                lives = emulator.lives()
+                for _ in range(_FRAMES_TO_LOSE_A_LIFE):
+                    emulator.step("noop")
+                    if ram.playing(emulator.ram()):
+                        break
+                self._fatal[memory[ram.PAUSE]] = emulator.lives() < lives or emulator.game_over()
+        return self._fatal[memory[ram.PAUSE]]
+
+
+def _away_first(memory: bytes) -> list[str]:
+    """The directions, by how much room each leaves to the nearest ghost as the crow flies."""
+    x, y = ram.player(memory)
+    ghosts = [ghost for ghost in ram.ghosts(memory) if ghost.state == "normal"]
+
+    def room(direction: str) -> float:
+        across, down = STEP[direction]
+        return min((abs(g.x - x - across) + abs(g.y - y - down) for g in ghosts), default=0)
+
+    return sorted(DIRECTIONS, key=room, reverse=True)
+
+
+def _sprites(scene: Scene, field: Picture, walls: Mask) -> Iterator[Disagreement]:
+    """Every visible object is drawn where it is said to be, and nothing else is drawn."""
+    stray = ~(walls | sprites.has_colour(field, sprites.BACKGROUND)) & field.any(axis=2)
+    for thing in (thing for thing in scene.objects if thing.visible):
+        kind = "player" if thing.kind == "player" else "objects"
+        try:
+            colour = sprites.colour_of(thing.kind, thing.name, thing.state)
+        except KeyError:
+            yield Disagreement(kind, f"the game has no {thing.kind} named {thing.name[:40]!r}")
+            continue
+        box = sprites.box(thing.x, thing.y)
+        own = sprites.has_colour(field[box], colour)
+        if not own.any() or (own.sum() <= _MOST_PIXELS_OF_EYES) != (thing.state == "eyes"):
+            yield Disagreement(
+                kind, f"no {thing.state} {thing.name} is drawn at ({thing.x}, {thing.y})"
+            )
+        stray[box] &= ~own
+    if stray.any():
+        y, x = np.argwhere(stray)[0]
+        kind = "player" if tuple(field[y, x]) == sprites.PLAYER else "objects"
+        yield Disagreement(kind, f"no label accounts for the sprite at ({x}, {y})")
+
+
+def _pellets_drawn(walls: Mask) -> set[tuple[float, float, bool]]:
+    """Patches of the walls' colour in the middle of a cell that reach neither its top nor foot."""
+    xs = np.array([x for column, x in enumerate(COLUMN_X) if column != MIDDLE])
+    tops = np.array([round(y - 5.5) for y in ROW_Y])
+    rows = tops[:, None, None, None] + np.arange(12)[:, None]
+    cells = walls[rows, (xs - 1.5).astype(int)[:, None, None] + np.arange(4)]
+    found = (cells[:, :, 5:7].sum(axis=(2, 3)) >= 4) & ~cells[:, :, [0, 11]].any(axis=(2, 3))
+    power = cells[:, :, 1:5].any(axis=(2, 3))
+    return {
+        (float(xs[column]), ROW_Y[row] - 1.5 * bool(power[row, column]), bool(power[row, column]))
+        for row, column in np.argwhere(found)
+    }
+
+
+def _walled(walls: Mask, her: GameObject, direction: str) -> bool:
+    """Whether there is wall just beyond her cell, at heights where no pellet is ever drawn."""
+    across, down = STEP[direction]
+    y = min(ROW_Y, key=lambda middle: abs(middle - her.y))
+    if down:
+        return bool(walls[round(y + 6.5 * down), round(her.x - 1.5) : round(her.x + 2.5)].any())
+    return bool(walls[[round(y - 5.5), round(y + 5.5)], round(her.x + 7.5 * across)].any())
+
+
+def _is_next(her: GameObject, direction: str, x: float, y: float) -> bool:
+    across, down = STEP[direction]
+    ahead = (x - her.x) * across + (y - her.y) * down
+    aside = abs((x - her.x) * down) + abs((y - her.y) * across)
+    # Two pellets from the middle column are 14 pixels away; a power pellet sits 1.5 high.
+    longest = _LONGEST_STEP + 2 if down else _LONGEST_STEP - (abs(her.x - COLUMN_X[MIDDLE]) <= 1)
+    return 0 < ahead <= longest and aside <= 3
+
+
+def _listed(directions: tuple[str, ...]) -> str:
+    return ", ".join(directions) or "none"

@@ -1,0 +1,110 @@
+"""Ms. Pac-Man, running."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from framebench.emulators.ale import Atari
+from framebench.games.machine import Candidate, Disagreement, Labels, Machine, Moment, Replay
+from framebench.games.ms_pacman import checks, player, ram, twins
+from framebench.games.ms_pacman.observing import observe, promising, standing
+from framebench.games.ms_pacman.probing import STRIDE, played_out
+from framebench.games.ms_pacman.starts import LEVELS_OF_MAZE, Starts, eat_ahead
+from framebench.pictures import Picture
+
+_GOLDEN_RATIO = 0.618
+"""Its multiples fall evenly between 0 and 1, however few are taken."""
+_MOST_EATEN = 0.85
+
+
+class MsPacman(Machine):
+    emulator: Atari
+
+    # A write to RAM reaches the picture on the second video frame.
+    lead = 2
+    stride = STRIDE
+    episode_length = 640
+    frames_per_episode = 3
+    edits = twins.EDITS
+
+    def __init__(self) -> None:
+        super().__init__(Atari("ms_pacman"))
+        self._starts = Starts(self.emulator)
+
+    def prepare(self, rng: Random | None) -> None:
+        if rng is None:
+            self._starts.go_to(level=0, ghosts=len(ram.GHOSTS))
+        else:
+            self._prepare_episode(rng, rng.randrange(1 << 16))
+
+    def lives(self) -> int:
+        """Lives left. One is gone from the moment that she is caught."""
+        return max(self.emulator.lives() - ram.dying(self.emulator.ram()), 0)
+
+    def score(self) -> int:
+        return ram.score(self.emulator.ram())
+
+    def over(self) -> bool:
+        return self.emulator.game_over()
+
+    def suggest(self, rng: Random) -> str:
+        return player.choose(self.emulator.ram(), rng)
+
+    def explore(self, rng: Random, number: int) -> Iterator[Candidate]:
+        """Offer the first clear-cut moment in each cell that she enters, until she is caught."""
+        emulator = self.emulator
+        self._prepare_episode(rng, number)
+        memory, offered = emulator.ram(), None
+        state, inputs = emulator.save(), tuple[str, ...]()
+        for played in range(0, self.episode_length, self.stride):
+            action = player.choose(memory, rng)
+            for _ in range(self.stride):
+                emulator.step(action)
+                before, memory, inputs = memory, emulator.ram(), (*inputs, action)
+                cell = standing(before, memory) if played and len(inputs) >= self.lead else None
+                if cell is None or cell == offered:
+                    continue
+                guess = observe(before, memory, emulator.screen(), brief=True)
+                if guess and promising(memory, guess.scene):
+                    offered = cell
+                    yield Candidate(Replay(state, inputs), guess)
+            if ram.dying(memory) or not memory[ram.EATEN] and not ram.playing(memory):
+                return
+            if len(inputs) >= 2 * self.stride:
+                state, inputs = emulator.save(), ()
+
+    def read(self, replay: Replay, pictures: Sequence[Picture]) -> Labels | None:
+        self._play(replay, but_last=1)
+        before = self.emulator.ram()
+        self.emulator.step(replay.inputs[-1])
+        labels = observe(before, self.emulator.ram(), pictures[-1])
+        scene = labels and played_out(self.emulator, labels.scene)
+        return labels._replace(scene=scene) if labels and scene else None
+
+    def check(self, moment: Moment) -> Iterator[Disagreement]:
+        yield from checks.against_pixels(moment.labels.scene, moment.pictures[-1])
+        yield from checks.against_emulator(moment.labels.scene, self.emulator)
+
+    def twin(self, source: Moment, edit: str, rng: Random) -> Moment | None:
+        for write in twins.writes(source.labels.scene, edit, rng):
+            self._play(source.replay, but_last=self.lead)
+            write(self.emulator)
+            twin = self.label(Replay(self.emulator.save(), source.replay.inputs[-self.lead :]))
+            if twin and not any(twins.differences(source, twin, edit)):
+                return twin
+        return None
+
+    def check_twin(self, source: Moment, twin: Moment, edit: str) -> Iterator[Disagreement]:
+        return twins.differences(source, twin, edit)
+
+    def _prepare_episode(self, rng: Random, number: int) -> None:
+        """Mazes and ghost counts take turns, so that any few episodes in a row hold them all."""
+        lap, maze = divmod(number, len(LEVELS_OF_MAZE))
+        ghosts = len(ram.GHOSTS) - (number + lap) % len(ram.GHOSTS)
+        self._starts.go_to(rng.choice(LEVELS_OF_MAZE[maze]), ghosts)
+        share = (number * _GOLDEN_RATIO + rng.random() / 10) % 1
+        eat_ahead(self.emulator, share * _MOST_EATEN, rng)
+
+    def _play(self, replay: Replay, but_last: int) -> None:
+        self.emulator.restore(replay.state)
+        for action in replay.inputs[:-but_last]:
+            self.emulator.step(action)

@@ -1,0 +1,67 @@
+"""The seeded player: eats the nearest pellet, shuns dangerous ghosts and chases edible ones."""
+
+from random import Random
+
+from framebench.games.ms_pacman import ram
+from framebench.games.ms_pacman.maze import Cell, Maze, cell_at, centre
+from framebench.games.scene import OPPOSITE, STEP
+
+# Distances are in cells, and so is the worth of a direction: one cell nearer a pellet is worth 1.
+_WARY_WITHIN = 4.0
+_FEAR = 30.0
+_HUNTS_WITHIN = 7.0
+_GREED = 2.0
+_TURNING_BACK = 1.5
+_WHIM = 1.2
+_LEAST_TIME_TO_HUNT = 6
+
+
+def choose(memory: bytes, rng: Random) -> str:
+    """The direction to hold for the next few frames."""
+    maze, heading = ram.maze(memory), ram.heading(memory)
+    x, y = ram.player(memory)
+    cell = cell_at(x, y)
+    if cell not in maze.exits or not ram.playing(memory):
+        return heading
+    middle, (across, down) = centre(cell), STEP[heading]
+    past = (x - middle[0]) * across + (y - middle[1]) * down
+    worth = _ghosts_worth(memory, maze, cell)
+    back = OPPOSITE[heading]
+    # She walks right up to a wall before turning, or no frame would show her squarely in a corner.
+    if past > 1 or (past < 0 and heading not in worth):
+        onward = worth[heading] if past > 1 and heading in worth else _best_but(worth, back)
+        return back if onward < min(worth.get(back, onward), -_FEAR / 2) else heading
+    pellets = ram.pellets(memory)
+    for direction, way in maze.exits[cell].items():
+        nearest = min(map(maze.distances[way.cell].__getitem__, pellets), default=0)
+        worth[direction] += _WHIM * rng.random() - nearest - _TURNING_BACK * (direction == back)
+    return max(worth, key=worth.__getitem__)
+
+
+def flee(memory: bytes) -> str:
+    """The direction with the least danger in it; her heading, if there is none about."""
+    maze, heading = ram.maze(memory), ram.heading(memory)
+    cell = cell_at(*ram.player(memory))
+    if cell not in maze.exits:
+        return heading
+    worth = _ghosts_worth(memory, maze, cell)
+    return max(worth, key=lambda direction: (min(worth[direction], 0), direction == heading))
+
+
+def _best_but(worth: dict[str, float], excluded: str) -> float:
+    return max(value for direction, value in worth.items() if direction != excluded)
+
+
+def _ghosts_worth(memory: bytes, maze: Maze, cell: Cell) -> dict[str, float]:
+    worth = dict.fromkeys(maze.exits[cell], 0.0)
+    hunting = ram.edible_time(memory) >= _LEAST_TIME_TO_HUNT
+    near = maze.distances[cell]
+    for ghost in ram.ghosts(memory):
+        if ghost.state == "eyes" or near.get(cell_at(ghost.x, ghost.y), 99) > _HUNTS_WITHIN:
+            continue
+        for direction, length in maze.ways(cell, ghost.x, ghost.y).items():
+            if ghost.state == "edible" and hunting:
+                worth[direction] += _GREED * max(_HUNTS_WITHIN - length, 0)
+            else:
+                worth[direction] -= _FEAR * max(_WARY_WITHIN - length, 0)
+    return worth

@@ -1,0 +1,77 @@
+"""Playing each move out in the emulator, which has the last word on every label."""
+
+from dataclasses import replace
+
+from framebench.emulators.emulator import Emulator
+from framebench.games.ms_pacman import player, ram
+from framebench.games.ms_pacman.maze import WIDTH
+from framebench.games.playouts import escapes
+from framebench.games.scene import DIRECTIONS, STEP, Move, Scene
+
+HOLD = 16
+"""Video frames for which a move is held: enough to eat the next pellet, but not the one after."""
+HORIZON = 48
+"""A move survives if some continuation leaves her uncaught this many video frames after it began."""
+STRIDE = 4
+"""Video frames between one choice of direction and the next."""
+
+
+def played_out(emulator: Emulator, scene: Scene) -> Scene | None:
+    """`scene` with the emulator's own outcomes; None if it disagrees on a wall or on a life."""
+    state = emulator.save()
+    played: dict[str, Move] = {}
+    unsettled = scene.unsettled
+    # Fatal moves first: they are the likeliest to disagree, and the cheapest to play.
+    for implied in sorted(scene.moves or (), key=lambda move: move.survives is not False):
+        emulator.restore(state)
+        move = _play(emulator, implied.action)
+        if move is None or move.legal != implied.legal:
+            return None
+        if move.legal and move.survives != implied.survives:
+            return None
+        if implied.survives and move.reward != implied.reward:
+            unsettled = ("reward",)
+        played[move.action] = move
+    return replace(scene, moves=tuple(played[d] for d in DIRECTIONS), unsettled=unsettled)
+
+
+def progress(start: bytes, now: bytes, direction: str) -> float:
+    """How many pixels she has gone in a direction, through a tunnel if need be."""
+    (x0, y0), (x1, y1) = ram.player(start), ram.player(now)
+    across, down = STEP[direction]
+    return ((x1 - x0 + WIDTH / 2) % WIDTH - WIDTH / 2) * across + (y1 - y0) * down
+
+
+def situation(memory: bytes) -> bytes:
+    """The part of RAM that tells two continuations apart."""
+    heading = slice(ram.PLAYER_HEADING, ram.PLAYER_HEADING + 1)
+    return (
+        memory[ram.GHOST_FLAGS : ram.GHOST_FLAGS + len(ram.GHOSTS)]
+        + memory[ram.GHOST_X : ram.PLAYER_Y + 1]
+        + memory[heading]
+    )
+
+
+def _play(emulator: Emulator, direction: str) -> Move | None:
+    """One move's outcome; None if whether she moves depends on how long it is held."""
+    start = emulator.ram()
+    emulator.step(direction, STRIDE)
+    at_once = progress(start, emulator.ram(), direction) > 0
+    emulator.step(direction, HOLD - STRIDE)
+    held = emulator.ram()
+    if at_once != (progress(start, held, direction) > 0):
+        return None
+
+    def choices() -> list[str]:
+        first = player.flee(emulator.ram())
+        return sorted(DIRECTIONS, key=lambda other: other != first)
+
+    survives = escapes(
+        emulator,
+        lost=lambda: ram.dying(emulator.ram()),
+        choices=choices,
+        stride=STRIDE,
+        horizon=HORIZON - HOLD,
+        key=lambda: situation(emulator.ram()),
+    )
+    return Move(direction, at_once, survives, ram.score(held) - ram.score(start))
