@@ -1,0 +1,324 @@
+"""Why moves on raw frames fail. docs/diagnosis.md gives the method and its limits.
+
+A lucky guess hides a fault on any one frame, so causes are not read off single frames. They are
+estimated from how often the model walks into walls under `raw`, `own-words` and `state-text`,
+where luck is the same, apart for the frames that it described right and those it described wrong.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from statistics import NormalDist
+from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar, get_args
+
+import numpy as np
+
+from framebench.analysis.intervals import ALPHA, Estimate, Floats, Indices, Record, wilson
+from framebench.analysis.ledger import MOVE, NONE, OPEN, Ledger, Mask
+from framebench.analysis.student import critical
+
+Cause: TypeAlias = Literal["format", "perception", "reasoning", "both", "ignored", "unexplained"]
+CAUSES: tuple[Cause, ...] = get_args(Cause)
+Outcome: TypeAlias = Literal["diagnosed", "no-signal", "no-failures", "not-measured"]
+
+_RESAMPLES = 1000
+_CLEAR = NormalDist().inv_cdf(0.99)
+"""How many standard errors from zero a difference of counts must be to be given a cause."""
+_LEAST_EVIDENCE = 0.2
+"""With a smaller share of readable descriptions or text moves, the rest is not extrapolated."""
+_MOSTLY_FORMAT = 0.9
+
+T = TypeVar("T")
+
+
+class Blame(Record):
+    outcome: Outcome
+    reason: str | None = None
+    """Why there are no shares."""
+    moves: int = 0
+    failures: int = 0
+    """Replies to `move` on raw frames that name a wall or give no answer."""
+    format_failures: int = 0
+    shares: dict[Cause, Estimate] = {}
+    """They sum to 1. `unexplained` is there only if the evidence for the others is unreadable."""
+    counts: dict[Cause, int] = {}
+    """How many failed moves have each cause as their likeliest, taken one at a time."""
+
+
+class Attribution(NamedTuple):
+    blame: Blame
+    causes: dict[tuple[str, int], Cause]
+    """The likeliest cause of each failed move, by frame id and repeat."""
+
+
+class _Rung(NamedTuple, Generic[T]):
+    """Moves under one view, on frames whose raw move and description could both be read."""
+
+    right: T
+    """Readable moves where the open directions were named right."""
+    right_hits: T
+    """Those that hit a wall."""
+    wrong: T
+    wrong_hits: T
+    phantom_hits: T
+    """Hits of a wall that the model had called open."""
+
+
+class _Tally(NamedTuple, Generic[T]):
+    """Flags by row, or their sums: first in the run itself, then in each resample of episodes."""
+
+    unanswered: T
+    hits: T
+    answered: T
+    walls: T
+    """A guess's chance of hitting one."""
+    phantom_walls: T
+    named_walls: T
+    """Where the description is wrong, the walls that it called open and those it called blocked."""
+    risk: T
+    """The chance of a wall for a move drawn from the directions that it called open."""
+    raw: _Rung[T]
+    own: _Rung[T]
+    state: _Rung[T]
+
+
+class _Parts(NamedTuple):
+    """Hits by cause. Each is an array over the run and its resamples."""
+
+    reasoning: Floats
+    both: Floats
+    ignored: Floats
+    perception: Floats
+
+
+def attribute(ledger: Ledger, *, signal: bool) -> Attribution:
+    """Blame for the headline frames. `signal` says whether any answer depends on the frame."""
+    if reason := _missing(ledger):
+        return Attribution(Blame(outcome="not-measured", reason=reason), {})
+    rows, frames, repeats = _rows(ledger)
+    failed = rows.unanswered | rows.hits
+    blame = Blame(
+        outcome="diagnosed",
+        moves=len(frames),
+        failures=int(failed.sum()),
+        format_failures=int(rows.unanswered.sum()),
+    )
+    if not blame.moves:
+        return _without_shares(blame, "not-measured", "no reply came for a raw frame of a maze")
+    if not blame.failures:
+        return _without_shares(blame, "no-failures", "no move on a raw frame failed")
+    if not signal and blame.format_failures < _MOSTLY_FORMAT * blame.failures:
+        return _without_shares(blame, "no-signal", "no answer can be told from chance")
+    episodes = np.unique(ledger.episodes[frames], return_inverse=True)[1]
+    sums = _resampled(rows, episodes)
+    explained = signal and _enough_evidence(sums)
+    point, spread = _shares(sums, explained=explained)
+    sample = len(np.unique(frames[failed])), int(episodes.max()) + 1
+    shares = {cause: _interval(point[cause], spread[cause], *sample) for cause in point}
+    causes = {
+        (ledger.facts[frames[row]].id, int(repeats[row])): cause
+        for row, cause in _likeliest(rows, point, blame.failures)
+    }
+    counts = Counter(causes.values())
+    update = {"shares": shares, "counts": {cause: counts[cause] for cause in shares}}
+    return Attribution(blame.model_copy(update=update), causes)
+
+
+def _without_shares(blame: Blame, outcome: Outcome, reason: str) -> Attribution:
+    return Attribution(blame.model_copy(update={"outcome": outcome, "reason": reason}), {})
+
+
+def _missing(ledger: Ledger) -> str | None:
+    if not (ledger.open != NONE).any():
+        return "causes are defined for mazes, where a failed move is a wall"
+    needed = (("raw", MOVE), ("raw", OPEN), ("state-text", MOVE))
+    if lacking := [
+        f"{task} under {view}" for view, task in needed if (view, task) not in ledger.columns
+    ]:
+        return f"the run has no {' and no '.join(lacking)}; `framebench diagnose` asks for them"
+    return None
+
+
+def _rows(ledger: Ledger) -> tuple[_Tally[Mask], Indices, Indices]:
+    """The evidence on each reply to `move` on a raw maze frame, with its frame and repeat."""
+    moves = ledger.columns["raw", MOVE]
+    kept = ~moves.having("error") & (ledger.headline & (ledger.open != NONE))[moves.frames]
+    frames = moves.frames[kept]
+    truth = ledger.open[frames]
+
+    def choices(view: str, task: str) -> Indices:
+        column = ledger.columns.get((view, task))
+        return column.choices_for(moves)[kept] if column else np.full(len(frames), NONE)
+
+    def among(chosen: Indices, directions: Indices) -> Mask:
+        return (chosen != NONE) & ((directions & 15) >> chosen.clip(0, 4) & 1 == 1)
+
+    raw, named = choices("raw", MOVE), choices("raw", OPEN)
+    right = (raw != NONE) & (named == truth)
+    wrong = (raw != NONE) & (named != NONE) & ~right
+
+    def rung(chosen: Indices) -> _Rung[Mask]:
+        read = chosen != NONE
+        hit = read & ~among(chosen, truth)
+        phantom = hit & wrong & among(chosen, named)
+        return _Rung(read & right, hit & right, read & wrong, hit & wrong, phantom)
+
+    phantoms = np.bitwise_count(~truth & named & 15) * wrong
+    rows = _Tally(
+        unanswered=raw == NONE,
+        hits=(raw != NONE) & ~among(raw, truth),
+        answered=raw != NONE,
+        walls=np.bitwise_count(~truth & 15) / 4 * (right | wrong),
+        phantom_walls=phantoms,
+        named_walls=np.bitwise_count(~truth & ~named & 15) * wrong,
+        risk=phantoms / np.bitwise_count(named & 15).clip(1),
+        raw=rung(raw),
+        own=rung(choices("own-words", MOVE)),
+        state=rung(choices("state-text", MOVE)),
+    )
+    return rows, frames, moves.repeats[kept]
+
+
+def _resampled(rows: _Tally[Mask], episodes: Indices) -> _Tally[Floats]:
+    """Each column's sum in the run, then in resamples of whole episodes."""
+    count = int(episodes.max()) + 1
+    flat = [*rows[:-3], *rows.raw, *rows.own, *rows.state]
+    totals = np.column_stack([np.bincount(episodes, column, count) for column in flat])
+    random = np.random.default_rng(0)
+    drawn = (
+        np.bincount(random.integers(count, size=count), minlength=count) for _ in range(_RESAMPLES)
+    )
+    sums = np.array([totals.sum(axis=0), *(weights @ totals for weights in drawn)]).T
+    return _Tally._make([*sums[:-15], *map(_Rung._make, np.split(sums[-15:], 3))])
+
+
+def _enough_evidence(sums: _Tally[Floats]) -> bool:
+    described = sums.raw.right[0] + sums.raw.wrong[0]
+    checked = sums.state.right[0] + sums.state.wrong[0]
+    return bool(
+        sums.raw.right_hits[0] + sums.raw.wrong_hits[0] >= _LEAST_EVIDENCE * sums.hits[0]
+        and checked >= _LEAST_EVIDENCE * described
+    )
+
+
+def _shares(
+    sums: _Tally[Floats], *, explained: bool
+) -> tuple[dict[Cause, float], dict[Cause, Floats]]:
+    """The run's shares, and the resamples' with no small difference rounded away."""
+    unanswered = _ratio(sums.unanswered, sums.unanswered + sums.hits)
+    if not explained:
+        both: dict[Cause, Floats] = {"format": unanswered, "unexplained": 1 - unanswered}
+        return {cause: float(values[0]) for cause, values in both.items()}, both
+
+    def scaled(parts: _Parts) -> dict[Cause, Floats]:
+        each = _ratio(1 - unanswered, sums.raw.right_hits + sums.raw.wrong_hits)
+        return {"format": unanswered} | {
+            cause: getattr(parts, cause) * each for cause in CAUSES[1:5]
+        }
+
+    point = scaled(_parts(sums, strict=True))
+    return {cause: float(point[cause][0]) for cause in point}, scaled(_parts(sums, strict=False))
+
+
+def _parts(sums: _Tally[Floats], *, strict: bool) -> _Parts:
+    """Split the hits. If `strict`, a difference within the noise is not given a cause."""
+    raw, state = sums.raw, sums.state
+    text_right = raw.right * _text_rate(sums)
+    text_wrong = raw.wrong * _ratio(state.wrong_hits, state.wrong)
+    # A move made without regard to the description hits called-open walls as often as others.
+    against = raw.wrong_hits - raw.phantom_hits
+    heedless = against + _ratio(against, sums.named_walls) * sums.phantom_walls
+    heedless = np.minimum(heedless, raw.wrong_hits)
+
+    reasoning, both = np.minimum(text_right, raw.right_hits), np.minimum(text_wrong, raw.wrong_hits)
+    ignored_right, ignored_wrong = raw.right_hits - reasoning, np.maximum(heedless - both, 0)
+    ignored = ignored_right + ignored_wrong
+    perception = raw.wrong_hits - both - ignored_wrong
+
+    # Sight that changes from one request to the next also sends moves against the description.
+    # It shows when acting on that description costs more than the moves that followed it did.
+    misled = _misled(sums, text_right + text_wrong, heeded=_is_clear(perception))
+    if _is_clear(misled - perception):
+        kept = np.minimum(ignored, _cost_of_ignoring(sums, text_right + text_wrong, misled, strict))
+        return _Parts(reasoning, both, kept, perception + ignored - kept)
+    excess = raw.right_hits - text_right + np.maximum(heedless - text_wrong, 0)
+    if strict and not _is_clear(excess) and ignored[0] <= reasoning[0] + both[0]:
+        return _Parts(reasoning + ignored_right, both + ignored_wrong, 0 * ignored, perception)
+    return _Parts(reasoning, both, ignored, perception)
+
+
+def _text_rate(sums: _Tally[Floats]) -> Floats:
+    """How often it hits a wall when told the truth. A right description is a second telling."""
+    own, state = sums.own, sums.state
+    rate = _ratio(state.right_hits, state.right)
+    gap = _ratio(own.right_hits, own.right) - rate
+    if _is_clear(gap) or _is_clear(-gap):
+        return rate
+    return _ratio(own.right_hits + state.right_hits, own.right + state.right)
+
+
+def _misled(sums: _Tally[Floats], text: Floats, *, heeded: bool) -> Floats:
+    """The hits that acting on its own description causes, beyond those it makes anyway.
+
+    `own-words` measures that. If nothing shows the raw moves to heed the description, it is at
+    least what any direction that the description calls open would risk.
+    """
+    own, state = sums.own, sums.state
+    rate = _ratio(own.phantom_hits, own.wrong) - _ratio(state.phantom_hits, state.wrong)
+    measured = sums.raw.wrong * rate
+    implied = sums.risk * (1 - _ratio(text, sums.walls)).clip(0)
+    return measured if heeded or measured[0] >= implied[0] else implied
+
+
+def _cost_of_ignoring(sums: _Tally[Floats], text: Floats, misled: Floats, strict: bool) -> Floats:
+    """The most hits that ignoring can explain: those of the guesses that fill the gap between
+    the raw moves and moves that heed the description."""
+    gap = sums.raw.right_hits + sums.raw.wrong_hits - text - misled
+    if strict and not _is_clear(gap):
+        return 0 * gap
+    room = np.maximum(sums.walls - text - misled, gap)
+    return np.maximum(gap, 0) * (1 + _ratio(np.maximum(misled, 0), room))
+
+
+def _is_clear(counts: Floats) -> bool:
+    return bool(counts[0] > _CLEAR * counts[1:].std() + 1e-9)
+
+
+def _ratio(above: Floats, below: Floats) -> Floats:
+    return np.where(below > 0, above / np.where(below > 0, below, 1), 0.0)
+
+
+def _interval(value: float, resampled: Floats, frames: int, episodes: int) -> Estimate:
+    """Percentiles, spread for few episodes, and never narrower than counting alone allows."""
+    value = min(max(value, 0.0), 1.0)
+    low, high = wilson(value, frames) if episodes > 1 else (0.0, 1.0)
+    if episodes > 1:
+        reach = critical(episodes - 1, ALPHA) * math.sqrt(episodes / (episodes - 1))
+        beyond = NormalDist().cdf(-reach)
+        lowest, highest = np.quantile(resampled[1:], [beyond, 1 - beyond]).clip(0, 1).tolist()
+        low, high = min(low, lowest), max(high, highest)
+    return Estimate(value=value, low=low, high=high, frames=frames, episodes=episodes)
+
+
+def _likeliest(
+    rows: _Tally[Mask], shares: dict[Cause, float], failures: int
+) -> Iterator[tuple[int, Cause]]:
+    """Each failed row with the cause that has most of its kind of evidence left to explain."""
+    kinds: list[tuple[Mask, tuple[Cause, ...]]] = [
+        (rows.unanswered, ("format",)),
+        (rows.raw.right_hits & rows.state.right_hits, ("reasoning",)),
+        (rows.raw.wrong_hits & rows.state.wrong_hits, ("both",)),
+        (rows.raw.phantom_hits, ("perception", "both")),
+        (rows.raw.wrong_hits, ("ignored", "both", "perception")),
+        (rows.raw.right_hits, ("ignored", "reasoning", "perception")),
+        (rows.hits, CAUSES[1:]),
+    ]
+    left = {cause: share * failures for cause, share in shares.items()}
+    pending = rows.unanswered | rows.hits
+    for flags, candidates in kinds:
+        if possible := [cause for cause in candidates if shares.get(cause)]:
+            cause = max(possible, key=left.__getitem__)
+            chosen = np.flatnonzero(flags & pending)
+            pending = pending & ~flags
+            left[cause] -= len(chosen)
+            yield from ((int(row), cause) for row in chosen)

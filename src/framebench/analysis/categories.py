@@ -1,0 +1,94 @@
+"""Scores in Atari-GPT's four categories, for each game and for all together."""
+
+from collections import defaultdict
+from typing import Literal, TypeAlias, get_args
+
+import numpy as np
+
+from framebench.analysis.intervals import Record
+from framebench.analysis.ledger import Ledger, Mask
+from framebench.analysis.scores import Rated, role
+from framebench.tasks.task import Category
+
+CATEGORIES: tuple[Category, ...] = get_args(Category)
+Form: TypeAlias = Literal["closed", "free-text"]
+
+
+class CategoryScore(Rated):
+    """The mean over frames of the mean over a category's tasks."""
+
+    view: str
+    form: Form
+    game: str | None
+    """None for all games together."""
+    category: Category
+    tasks: list[str]
+
+
+class GraderCheck(Record):
+    """How a grader of free text did on descriptions made from the labels."""
+
+    task: str
+    grader: str
+    true_passed: int
+    true_total: int
+    corrupted_failed: int
+    corrupted_total: int
+    accuracy: float | None
+
+
+def grader_checks(ledger: Ledger) -> list[GraderCheck]:
+    if not any(ledger.run.tasks[task].conversation for _, task in ledger.asked()):
+        return []
+    return [
+        GraderCheck.model_validate(found, from_attributes=True)
+        for found in ledger.run.grader_accuracy()
+    ]
+
+
+def category_scores(ledger: Ledger, view: str) -> list[CategoryScore]:
+    """Tasks that the view gives away are left out, and closed questions stay apart from free."""
+    members: dict[tuple[Form, Category], list[str]] = defaultdict(list)
+    for name, task in ledger.run.tasks.items():
+        if (view, name) in ledger.columns and role(view, task) in ("perception", "decision"):
+            members["free-text" if task.conversation else "closed", task.category].append(name)
+    games = np.array([facts.game for facts in ledger.facts])
+    names: list[str] = sorted(set(games.tolist()))
+    parts: dict[str | None, Mask] = {None: ledger.headline}
+    if len(names) > 1:
+        parts |= {name: ledger.headline & (games == name) for name in names}
+    return [
+        CategoryScore(
+            view=view, form=form, game=game, category=category, tasks=tasks, **dict(rated)
+        )
+        for form in get_args(Form)
+        for game, where in parts.items()
+        for category in CATEGORIES
+        if (tasks := members.get((form, category)))
+        if (rated := _pooled(ledger, view, tasks, where)).score
+    ]
+
+
+def _pooled(ledger: Ledger, view: str, tasks: list[str], where: Mask) -> Rated:
+    values = np.array([ledger.values(view, task) for task in tasks])
+    asked = ~np.isnan(values) & where
+    counts = asked.sum(axis=0)
+    score = ledger.proportion(np.nansum(values, axis=0) / np.maximum(counts, 1), counts > 0)
+    if score is None:
+        return Rated(score=None, chance=None, constant=None)
+    floors = [
+        (weights.sum() / score.frames, ledger.guessing[task].floor(metric, weights))
+        for task, weights in zip(tasks, asked / np.maximum(counts, 1), strict=True)
+        for metric in ledger.run.tasks[task].metrics[:1]
+        if weights.any()
+    ]
+    return Rated(
+        score=score,
+        chance=_weighted([(weight, floor.chance) for weight, floor in floors]),
+        constant=_weighted([(weight, floor.constant) for weight, floor in floors]),
+    )
+
+
+def _weighted(levels: list[tuple[float, float | None]]) -> float | None:
+    known = [weight * level for weight, level in levels if level is not None]
+    return sum(known) if len(known) == len(levels) else None

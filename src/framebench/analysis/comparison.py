@@ -1,0 +1,223 @@
+"""Two runs against each other, paired on the frames that both answered."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from framebench.analysis.completeness import Completeness, completeness
+from framebench.analysis.intervals import (
+    Difference,
+    Estimate,
+    Indices,
+    Record,
+    adjusted,
+    difference,
+    frames_to_detect,
+    proportion,
+)
+from framebench.analysis.ledger import Ledger
+from framebench.analysis.scores import Role, role
+from framebench.errors import InputError, unknown_name
+from framebench.runs.info import RunInfo
+from framebench.runs.run import Run
+
+FORMAT_VERSION = 1
+SMALLEST_GAP = 0.02
+"""A tie is settled at the gap that was seen, or at this one if that is smaller."""
+
+
+class Side(Record):
+    model: str
+    questions: Completeness
+
+
+class Pairing(Record):
+    task: str
+    metric: str
+    role: Role
+    views: tuple[str, str]
+    a: Estimate
+    b: Estimate
+    chance: float | None
+    constant: float | None
+    difference: Difference
+    """B less A. `p_adjusted` allows for every line of the comparison."""
+    better: Literal["a", "b"] | None = None
+    frames_to_settle: int | None = None
+    """For a tie: about how many paired frames would show `gap_to_settle` four times in five."""
+    gap_to_settle: float | None = None
+
+
+class Comparison(Record):
+    format: Literal["framebench-comparison"] = "framebench-comparison"
+    format_version: int = FORMAT_VERSION
+    complete: bool
+    a: Side
+    b: Side
+    shared_frames: int
+    changed: dict[str, tuple[str, str]]
+    """The settings in which the runs differ."""
+    left_out: dict[str, str]
+    """Tasks that are not compared, each with the reason."""
+    results: list[Pairing]
+
+
+class _Shared(NamedTuple):
+    a: Ledger
+    b: Ledger
+    in_a: Indices
+    in_b: Indices
+
+
+def compare(
+    a: Run, b: Run, *, views: tuple[str, str] | None = None, allow_rubric_changes: bool = False
+) -> Comparison:
+    """Pair the views that both runs have, or `views`, or the only view of each.
+
+    Raises `InputError` if the runs share no frame or no question that means the same in both.
+    """
+    pairs = _view_pairs(a.info, b.info, views)
+    shared = _shared(Ledger(a), Ledger(b))
+    left_out: dict[str, str] = {}
+    found: list[Pairing] = []
+    for pair in pairs:
+        for task in dict.fromkeys([*a.info.plan[pair[0]], *b.info.plan[pair[1]]]):
+            reason = _obstacle(a, b, pair, task, allow_rubric_changes)
+            lines = [] if reason else list(_pairings(shared, pair, task))
+            if not lines:
+                name = task if len(pairs) == 1 else f"{task} under {pair[0]}"
+                left_out[name] = reason or "no shared frame has a reply in both runs"
+            found += lines
+    if not found:
+        reasons = "; ".join(f"{task}: {why}" for task, why in list(left_out.items())[:4])
+        raise InputError(f"These runs are not comparable ({reasons}). Ask both the same tasks.")
+    sides = [Side(model=run.info.model.name, questions=completeness(run)) for run in (a, b)]
+    return Comparison(
+        complete=all(side.questions.complete for side in sides),
+        a=sides[0],
+        b=sides[1],
+        shared_frames=len(shared.in_a),
+        changed=_changed(a.info, b.info),
+        left_out=left_out,
+        results=_judged(found),
+    )
+
+
+def _view_pairs(a: RunInfo, b: RunInfo, views: tuple[str, str] | None) -> list[tuple[str, str]]:
+    if views:
+        for info, view in zip((a, b), views, strict=True):
+            if view not in info.views:
+                raise unknown_name(f"view in the run of {info.model.name}:", view, info.views)
+        return [views]
+    if common := [(view, view) for view in a.views if view in b.views]:
+        return common
+    if len(a.views) == len(b.views) == 1:
+        return [(a.views[0], b.views[0])]
+    raise InputError(
+        f"These runs share no view ({', '.join(a.views)} against {', '.join(b.views)}). "
+        "Name one of each with --views A,B."
+    )
+
+
+def _shared(a: Ledger, b: Ledger) -> _Shared:
+    """An id is not enough: two captures may give one id to different frames."""
+    in_b = {(f.id, f.fingerprint): n for n, f in enumerate(b.facts) if b.headline[n]}
+    pairs = [
+        (number, in_b[key])
+        for number, facts in enumerate(a.facts)
+        if (key := (facts.id, facts.fingerprint)) in in_b
+    ]
+    if not pairs:
+        first, second = (ledger.run.info.dataset.digest[:12] for ledger in (a, b))
+        where = (
+            "different parts of one dataset"
+            if first == second
+            else f"datasets {first} and {second}"
+        )
+        raise InputError(
+            f"These runs are not comparable: they share no frame ({where}). "
+            "Run both on the same --dataset."
+        )
+    both = np.array(pairs, dtype=np.intp)
+    return _Shared(a, b, both[:, 0], both[:, 1])
+
+
+def _obstacle(a: Run, b: Run, views: tuple[str, str], task: str, any_rubric: bool) -> str | None:
+    if task not in a.info.plan[views[0]] or task not in b.info.plan[views[1]]:
+        return "only one run asks it"
+    if not any_rubric and a.info.rubric_digests.get(task) != b.info.rubric_digests.get(task):
+        return "its rubric differs; if only the wording does, pass --allow-rubric-changes"
+    if a.tasks[task].conversation and _grader(a.info) != _grader(b.info):
+        return "the runs have different graders"
+    roles = role(views[0], a.tasks[task]), role(views[1], b.tasks[task])
+    if roles[0] != roles[1] and "given-away" in roles:
+        return f"{views[roles.index('given-away')]} gives its answer away"
+    return None
+
+
+def _grader(info: RunInfo) -> tuple[str, str, str | None] | None:
+    return (info.judge.backend, info.judge.id, info.judge.revision) if info.judge else None
+
+
+def _pairings(shared: _Shared, views: tuple[str, str], task: str) -> Iterator[Pairing]:
+    a, b = shared.a, shared.b
+    for metric in a.run.tasks[task].metrics:
+        if metric not in b.run.tasks[task].metrics:
+            continue
+        first = a.values(views[0], task, metric)[shared.in_a]
+        second = b.values(views[1], task, metric)[shared.in_b]
+        both = ~np.isnan(first + second)
+        if not both.any():
+            continue
+        used = np.isin(np.arange(len(a.facts)), shared.in_a[both])
+        episodes, floor = a.episodes[used], a.guessing[task].floor(metric, used)
+        yield Pairing(
+            task=task,
+            metric=metric,
+            role=role(views[0], a.run.tasks[task]),
+            views=views,
+            a=proportion(first[both], episodes),
+            b=proportion(second[both], episodes),
+            chance=floor.chance,
+            constant=floor.constant,
+            difference=difference(second[both] - first[both], episodes),
+        )
+
+
+def _judged(lines: list[Pairing]) -> list[Pairing]:
+    judged = []
+    for line, gap in zip(lines, adjusted([line.difference for line in lines]), strict=True):
+        update: dict[str, object] = {"difference": gap}
+        if gap.clear:
+            update["better"] = "b" if gap.value > 0 else "a"
+        else:
+            target = max(abs(gap.value), SMALLEST_GAP)
+            needed = max(frames_to_detect(gap, target, len(lines)), gap.frames + 1)
+            update |= {"frames_to_settle": needed, "gap_to_settle": target}
+        judged.append(line.model_copy(update=update))
+    return judged
+
+
+def _changed(a: RunInfo, b: RunInfo) -> dict[str, tuple[str, str]]:
+    first, second = (
+        {"model": f"{info.model.backend}:{info.model.id}", "revision": info.model.revision}
+        | info.model.settings
+        | info.settings.model_dump()
+        | {"dataset": info.dataset.digest[:12]}
+        | {
+            f"rubric {task}": digest[:12]
+            for task, digest in info.rubric_digests.items()
+            if task in a.rubric_digests and task in b.rubric_digests
+        }
+        for info in (a, b)
+    )
+    return {
+        name: (_shown(first.get(name)), _shown(second.get(name)))
+        for name in first | second
+        if first.get(name) != second.get(name)
+    }
+
+
+def _shown(setting: object) -> str:
+    return "unset" if setting is None else str(setting)

@@ -1,0 +1,207 @@
+"""A run's scores as compact columns, gathered in one pass. No reply and no picture is kept."""
+
+import hashlib
+import math
+from array import array
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple, TypeAlias, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from framebench.analysis.guessing import Guessing
+from framebench.analysis.intervals import (
+    Difference,
+    Estimate,
+    Floats,
+    Indices,
+    difference,
+    proportion,
+)
+from framebench.dataset.frame import Frame
+from framebench.games.scene import DIRECTIONS
+from framebench.runs.run import Run
+from framebench.runs.score import Score
+from framebench.tasks.task import Answer, Status, Task
+
+Mask: TypeAlias = NDArray[np.bool_]
+
+MOVE = "move"
+OPEN = "open-directions"
+STATUSES: tuple[Status, ...] = get_args(Status)
+NONE = -1
+"""In a column of whole numbers: not asked, not answered or not labelled."""
+
+
+class Facts(NamedTuple):
+    """What the analysis needs of a frame."""
+
+    id: str
+    game: str
+    twin_of: str | None
+    edit: str | None
+    maze: int | None
+    junction: str | None
+    threat: str | None
+    cleared: bool | None
+    pellets_left: float | None
+    open: int
+    """The open directions as bits."""
+    fingerprint: bytes
+    """Equal for frames with the same picture and the same outcomes of each move."""
+
+
+class Column:
+    """One task under one view, with a row for each question asked."""
+
+    def __init__(self, task: Task) -> None:
+        self._frames = array("i")
+        self._repeats = array("i")
+        self._statuses = array("b")
+        self._choices = array("i")
+        self._metrics = {name: array("b") for name in task.metrics}
+
+    def add(self, frame: int, line: Score, choice: int) -> None:
+        self._frames.append(frame)
+        self._repeats.append(line.repeat)
+        self._statuses.append(STATUSES.index(line.status))
+        self._choices.append(choice)
+        for name, values in self._metrics.items():
+            values.append(line.metrics.get(name, NONE))
+
+    @cached_property
+    def frames(self) -> Indices:
+        return np.array(self._frames, dtype=np.intp)
+
+    @property
+    def repeats(self) -> Indices:
+        return np.array(self._repeats, dtype=np.intp)
+
+    @property
+    def choices(self) -> Indices:
+        """For a move, its place in `Ledger.actions`; for open directions, their bits."""
+        return np.array(self._choices, dtype=np.intp)
+
+    def having(self, *statuses: Status) -> Mask:
+        return np.isin(np.array(self._statuses), [STATUSES.index(status) for status in statuses])
+
+    def metric(self, name: str) -> Floats:
+        """1 or 0 for each row; NaN where no reply came or the frame does not settle it."""
+        values = np.array(self._metrics[name], dtype=float)
+        return np.where(values == NONE, np.nan, values)
+
+    def choices_for(self, other: "Column") -> Indices:
+        """This column's choices, lined up with the frames and repeats of another's rows."""
+        found = dict(zip(zip(self._frames, self._repeats, strict=True), self._choices, strict=True))
+        keys = zip(other._frames, other._repeats, strict=True)
+        return np.array([found.get(key, NONE) for key in keys], dtype=np.intp)
+
+
+class Ledger:
+    """Values by frame are arrays as long as `facts`, with NaN where there is no value."""
+
+    def __init__(self, run: Run, scored: Iterable[tuple[Frame, list[Score]]] | None = None) -> None:
+        self.run = run
+        self.facts: list[Facts] = []
+        self.columns: dict[tuple[str, str], Column] = {}
+        self.actions = list(DIRECTIONS)
+        """The moves met in this run; the four directions come first."""
+        history = run.info.settings.history
+        self.guessing = {name: Guessing(task, history) for name, task in run.tasks.items()}
+        self.seconds = {False: array("f"), True: array("f")}
+        """How long replies took, by whether they were reused."""
+        self.input_tokens = self.output_tokens = 0
+        numbers: dict[str, int] = {}
+        episodes = []
+        for frame, lines in run.scored_frames() if scored is None else scored:
+            episodes.append(numbers.setdefault(frame.episode, len(numbers)))
+            self._add(frame, lines)
+        self.episodes: Indices = np.array(episodes, dtype=np.intp)
+
+    @cached_property
+    def headline(self) -> Mask:
+        """The frames that scores are taken over. Twins would tilt a balanced set."""
+        sources = np.array([facts.twin_of is None for facts in self.facts], dtype=bool)
+        return sources if sources.any() else ~sources
+
+    @cached_property
+    def open(self) -> Indices:
+        return np.array([facts.open for facts in self.facts], dtype=np.intp)
+
+    def asked(self) -> list[tuple[str, str]]:
+        """Each view and task with at least one question asked, in the plan's order."""
+        plan: Mapping[str, Iterable[str]] = self.run.info.plan
+        return [
+            (view, task) for view in plan for task in plan[view] if (view, task) in self.columns
+        ]
+
+    def values(self, view: str, task: str, metric: str | None = None) -> Floats:
+        """A metric by frame (the task's first, by default), averaged over repeats."""
+        if (column := self.columns.get((view, task))) is None:
+            return np.full(len(self.facts), np.nan)
+        return self.by_frame(column, column.metric(metric or self.run.tasks[task].metrics[0]))
+
+    def by_frame(self, column: Column, rows: Floats) -> Floats:
+        """The mean of each frame's rows, so that repeats never count as further frames."""
+        known = ~np.isnan(rows)
+        counts = np.bincount(column.frames[known], minlength=len(self.facts))
+        totals = np.bincount(column.frames[known], rows[known], minlength=len(self.facts))
+        return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
+
+    def used(self, values: Floats, where: Mask | None = None) -> Mask:
+        """The frames with a value, among `where` or else among the headline frames."""
+        return ~np.isnan(values) & (self.headline if where is None else where)
+
+    def proportion(self, values: Floats, where: Mask | None = None) -> Estimate | None:
+        used = self.used(values, where)
+        return proportion(values[used], self.episodes[used]) if used.any() else None
+
+    def difference(self, values: Floats, where: Mask | None = None) -> Difference | None:
+        used = self.used(values, where)
+        return difference(values[used], self.episodes[used]) if used.any() else None
+
+    def _add(self, frame: Frame, lines: list[Score]) -> None:
+        number = len(self.facts)
+        self.facts.append(_facts(frame))
+        for name in {line.task for line in lines}:
+            self.guessing[name].add(number, frame)
+        for line in lines:
+            if (line.view, line.task) not in self.columns:
+                self.columns[line.view, line.task] = Column(self.run.tasks[line.task])
+            self.columns[line.view, line.task].add(number, line, self._choice(line))
+            self.input_tokens += line.input_tokens
+            self.output_tokens += line.output_tokens
+            if line.seconds is not None and math.isfinite(line.seconds):
+                self.seconds[line.reused].append(line.seconds)
+
+    def _choice(self, line: Score) -> int:
+        if line.task == MOVE and isinstance(line.answer, str):
+            if line.answer not in self.actions:
+                self.actions.append(line.answer)
+            return self.actions.index(line.answer)
+        return bits(line.answer) if line.task == OPEN else NONE
+
+
+def bits(directions: Answer | tuple[str, ...] | None) -> int:
+    """A list of directions as a number, with `DIRECTIONS[n]` as bit n."""
+    if not isinstance(directions, list | tuple):
+        return NONE
+    return sum(1 << place for place, name in enumerate(DIRECTIONS) if name in directions)
+
+
+def _facts(frame: Frame) -> Facts:
+    content = frame.image + repr((frame.open_directions, frame.moves)).encode()
+    return Facts(
+        frame.id,
+        frame.game,
+        frame.twin_of,
+        frame.edit,
+        frame.maze,
+        frame.junction,
+        frame.threat,
+        frame.cleared,
+        frame.pellets_left,
+        bits(frame.open_directions),
+        hashlib.sha256(content).digest()[:12],
+    )

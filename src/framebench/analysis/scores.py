@@ -1,0 +1,150 @@
+"""Each task's score beside what guessing yields, overall and by kind of frame."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal, TypeAlias
+
+import numpy as np
+from pydantic import JsonValue
+
+from framebench.analysis.intervals import Estimate, Record
+from framebench.analysis.ledger import MOVE, OPEN, STATUSES, Facts, Ledger, Mask
+from framebench.errors import InputError
+from framebench.tasks.task import Category, Status, Task
+from framebench.views.view import VIEWS
+
+Role: TypeAlias = Literal["perception", "decision", "given-away", "prior"]
+"""What a score measures under its view. The last two are never evidence of sight."""
+
+Stratum: TypeAlias = Literal["game", "junction", "maze", "threat", "pellets-left", "corridors"]
+
+
+class Rated(Record):
+    """A score and its floors, all over the same frames."""
+
+    score: Estimate | None
+    """None if no reply came."""
+    chance: float | None
+    constant: float | None
+    """The score of the best answer that never changes."""
+
+
+class TaskScore(Rated):
+    view: str
+    task: str
+    metric: str
+    role: Role
+    category: Category
+    constant_answer: JsonValue
+    statuses: dict[Status, int]
+    """How the task's questions about the headline frames ended, repeats included."""
+
+    @property
+    def format_failures(self) -> int:
+        return self.statuses["unparsed"] + self.statuses["truncated"] + self.statuses["refused"]
+
+    @property
+    def replies(self) -> int:
+        return self.statuses["ok"] + self.format_failures
+
+
+class Breakdown(Rated):
+    view: str
+    task: str
+    metric: str
+    by: Stratum
+    group: str
+
+
+def role(view: str, task: Task) -> Role:
+    if task.category == "strategy":
+        return "decision"
+    if view == "blind":
+        return "prior"
+    return "given-away" if gives_away(view, task.name) else "perception"
+
+
+def gives_away(view: str, task: str) -> bool:
+    """A view that is not installed here cannot be asked, so it gets no benefit of the doubt."""
+    try:
+        return task in VIEWS.get(view).gives_away
+    except InputError:
+        return True
+
+
+def task_scores(ledger: Ledger) -> list[TaskScore]:
+    """Every metric of every task that was asked, over the headline frames."""
+    return [score for view, task in ledger.asked() for score in _metrics(ledger, view, task)]
+
+
+def breakdowns(ledger: Ledger, view: str) -> list[Breakdown]:
+    """The move and the open directions under `view`, for each stratum that varies."""
+    groups = [
+        (by, name, members)
+        for by, group_of in _STRATA.items()
+        for name, members in _groups(ledger, group_of)
+    ]
+    found = []
+    for task in (MOVE, OPEN):
+        if (view, task) not in ledger.columns or gives_away(view, task):
+            continue
+        metric, values = ledger.run.tasks[task].metrics[0], ledger.values(view, task)
+        for by, name, members in groups:
+            if score := ledger.proportion(values, members):
+                floor = ledger.guessing[task].floor(metric, ledger.used(values, members))
+                found.append(
+                    Breakdown(
+                        view=view,
+                        task=task,
+                        metric=metric,
+                        by=by,
+                        group=name,
+                        score=score,
+                        chance=floor.chance,
+                        constant=floor.constant,
+                    )
+                )
+    return found
+
+
+def _metrics(ledger: Ledger, view: str, name: str) -> Iterator[TaskScore]:
+    task, column = ledger.run.tasks[name], ledger.columns[view, name]
+    counted = ledger.headline[column.frames]
+    statuses = {status: int((column.having(status) & counted).sum()) for status in STATUSES}
+    for metric in task.metrics:
+        values = ledger.values(view, name, metric)
+        score = ledger.proportion(values)
+        if score or metric == task.metrics[0]:
+            floor = ledger.guessing[name].floor(metric, ledger.used(values))
+            yield TaskScore.model_validate(
+                {"view": view, "task": name, "metric": metric, "score": score}
+                | {"role": role(view, task), "category": task.category, "statuses": statuses}
+                | floor._asdict()
+            )
+
+
+def _groups(ledger: Ledger, group_of: Callable[[Facts], str | None]) -> list[tuple[str, Mask]]:
+    labels = np.array([group_of(facts) or "" for facts in ledger.facts])
+    names = sorted(set(labels[ledger.headline].tolist()) - {""})
+    if not 1 < len(names) <= _MAX_GROUPS:
+        return []
+    return [(name, (labels == name) & ledger.headline) for name in names]
+
+
+def _quarter(facts: Facts) -> str | None:
+    if facts.pellets_left is None:
+        return None
+    start = 25 * min(max(int(facts.pellets_left * 4), 0), 3)
+    return f"{start}-{start + 25}%"
+
+
+_MAX_GROUPS = 16
+"""A stratum with more values, such as fresh mazes by the hundred, says nothing as a table."""
+
+_STRATA: dict[Stratum, Callable[[Facts], str | None]] = {
+    "game": lambda facts: facts.game,
+    "junction": lambda facts: facts.junction,
+    "maze": lambda facts: None if facts.maze is None else f"{facts.game} {facts.maze}",
+    "threat": lambda facts: facts.threat,
+    "pellets-left": _quarter,
+    "corridors": lambda facts: {True: "cleared", False: "with pellets", None: None}[facts.cleared],
+}

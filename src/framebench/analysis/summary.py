@@ -1,0 +1,180 @@
+"""`summary.json`: everything that a scorecard, a report or a table says of one run."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal
+
+import numpy as np
+from pydantic import PrivateAttr
+
+from framebench.analysis.blame import Blame, Cause, attribute
+from framebench.analysis.categories import (
+    CategoryScore,
+    GraderCheck,
+    category_scores,
+    grader_checks,
+)
+from framebench.analysis.completeness import Completeness, completeness
+from framebench.analysis.figures import counted, percent
+from framebench.analysis.intervals import Record
+from framebench.analysis.ladder import Contrast, Signal, contrasts, follows_lies, signals
+from framebench.analysis.ledger import MOVE, Ledger
+from framebench.analysis.moves import Habits, habits
+from framebench.analysis.scores import Breakdown, Rated, TaskScore, breakdowns, task_scores
+from framebench.analysis.twins import TwinEffect, twin_effects
+from framebench.analysis.verdict import Finding, verdict
+from framebench.dataset.frame import Frame
+from framebench.runs.info import DatasetRecord, ModelRecord, RunInfo, RunSettings
+from framebench.runs.run import Run
+from framebench.runs.score import Score
+
+FORMAT_VERSION = 1
+_FEW_EPISODES = 8
+_MANY_FORMAT_FAILURES = 0.2
+
+
+class Usage(Record):
+    input_tokens: int
+    output_tokens: int
+    """Over all scored replies, reused ones included."""
+    reused: int
+    median_seconds: float | None
+    p95_seconds: float | None
+    """Over the replies made for this run, or if there are none, over the reused ones."""
+    cost: float | None
+    """US dollars spent on this run; None if no price was known."""
+
+
+class Summary(Record):
+    """Shares and scores are fractions of 1. docs/reports.md describes each field."""
+
+    format: Literal["framebench-summary"] = "framebench-summary"
+    format_version: int = FORMAT_VERSION
+    complete: bool
+    command: str
+    model: ModelRecord
+    judge: ModelRecord | None
+    settings: RunSettings
+    dataset: DatasetRecord
+    views: list[str]
+    main_view: str
+    """`raw` if it was asked, else the first: breakdowns, categories and twins are under it."""
+    frames: int
+    episodes: int
+    twin_frames: int
+    """Further frames, which count only in `twins`."""
+    questions: Completeness
+    warnings: list[str]
+    verdict: list[Finding]
+    scores: list[TaskScore]
+    moves: list[Habits]
+    blame: Blame
+    signals: list[Signal]
+    contrasts: list[Contrast]
+    follows_lies: Rated | None
+    twins: list[TwinEffect]
+    categories: list[CategoryScore]
+    graders: list[GraderCheck]
+    breakdowns: list[Breakdown]
+    usage: Usage
+
+    _causes: dict[tuple[str, int], Cause] = PrivateAttr(default_factory=dict)
+
+    def score(
+        self, task: str, view: str | None = None, metric: str | None = None
+    ) -> TaskScore | None:
+        """One line of the scorecard: by default under the main view, on the task's first metric."""
+        wanted = task, view or self.main_view
+        found = (one for one in self.scores if (one.task, one.view) == wanted)
+        return next((one for one in found if metric in (None, one.metric)), None)
+
+    @property
+    def causes(self) -> Mapping[tuple[str, int], Cause]:
+        """The likeliest cause of each failed raw move, by frame id and repeat. Not in the JSON."""
+        return self._causes
+
+
+def main_view(info: RunInfo) -> str:
+    return "raw" if "raw" in info.views or not info.views else info.views[0]
+
+
+def summarise(run: Run, scored: Iterable[tuple[Frame, list[Score]]] | None = None) -> Summary:
+    """Analyse a run, finished or not, in one pass.
+
+    A caller that goes through `run.scored_frames()` anyway can pass them on as `scored`.
+    """
+    ledger, info = Ledger(run, scored), run.info
+    main = main_view(info)
+    scores = task_scores(ledger)
+    moves = [habits(ledger, view) for view, task in ledger.asked() if task == MOVE]
+    tests, gaps, lies = signals(ledger), contrasts(ledger), follows_lies(ledger)
+    blame, causes = attribute(ledger, signal=any(test.found for test in tests))
+    twins, questions = twin_effects(ledger, main), completeness(run)
+    episodes = len(np.unique(ledger.episodes[ledger.headline]))
+    summary = Summary(
+        complete=questions.complete,
+        command=info.command,
+        model=info.model,
+        judge=info.judge,
+        settings=info.settings,
+        dataset=info.dataset,
+        views=list(info.views),
+        main_view=main,
+        frames=int(ledger.headline.sum()),
+        episodes=episodes,
+        twin_frames=int((~ledger.headline).sum()),
+        questions=questions,
+        warnings=list(_warnings(main, scores, moves, questions, episodes)),
+        verdict=verdict(blame, gaps, tests, lies, twins),
+        scores=scores,
+        moves=moves,
+        blame=blame,
+        signals=tests,
+        contrasts=gaps,
+        follows_lies=lies,
+        twins=twins,
+        categories=category_scores(ledger, main),
+        graders=grader_checks(ledger),
+        breakdowns=breakdowns(ledger, main),
+        usage=_usage(ledger),
+    )
+    summary._causes.update(causes)
+    return summary
+
+
+def _usage(ledger: Ledger) -> Usage:
+    seconds = ledger.seconds[False] or ledger.seconds[True]
+    median, slow = np.quantile(seconds, [0.5, 0.95]).tolist() if seconds else (None, None)
+    return Usage(
+        input_tokens=ledger.input_tokens,
+        output_tokens=ledger.output_tokens,
+        reused=ledger.run.spending.reused,
+        median_seconds=median,
+        p95_seconds=slow,
+        cost=ledger.run.spending.cost,
+    )
+
+
+def _warnings(
+    main: str, scores: list[TaskScore], moves: list[Habits], questions: Completeness, episodes: int
+) -> Iterator[str]:
+    for found in moves:
+        if found.view == main and found.one_direction and found.most_used_share:
+            yield (
+                f"One-direction model: {percent(found.most_used_share.value, 0)} of its moves are "
+                f'"{found.most_used}". Read its move scores against the constant answer.'
+            )
+    tasks = {score.task: score for score in scores if score.view == main}.values()
+    failures, replies = sum(one.format_failures for one in tasks), sum(one.replies for one in tasks)
+    if failures > _MANY_FORMAT_FAILURES * replies:
+        cut_off = 2 * sum(one.statuses["truncated"] for one in tasks) > failures
+        fix = "a larger --max-tokens" if cut_off else "another --prompt, or --answers likelihood"
+        yield (
+            f"{percent(failures / replies, 0)} of the replies under {main} hold no answer, and "
+            f"count as wrong. Try {fix}."
+        )
+    if 0 < episodes < _FEW_EPISODES:
+        yield f"The frames come from only {counted(episodes, 'episode')}, so intervals are wide."
+    for view, count in questions.skipped_frames.items():
+        yield f"{view} could not show {counted(count, 'frame')}, which its scores leave out."
+    for task, reason in questions.skipped_tasks.items():
+        yield f"{task} was not asked: {reason.rstrip('.')}."

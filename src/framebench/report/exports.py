@@ -1,0 +1,169 @@
+"""Results as Markdown, for a paper or a README, and as CSV, for a spreadsheet or a data frame."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from framebench.analysis.intervals import Difference, Estimate
+from framebench.analysis.ledger import MOVE
+from framebench.analysis.scores import Rated
+from framebench.analysis.summary import Summary
+from framebench.report import tables
+from framebench.report.text import HOW_TO_READ, one_line, run_names, subject, usage
+
+_COLUMNS = (
+    *("run", "model", "complete", "dataset", "table", "view", "task", "metric", "role", "group"),
+    *("label", "value", "low", "high", "frames", "episodes", "chance", "constant", "p_adjusted"),
+    *("format_failures", "errors"),
+)
+# Besides the syntax: "@", "://" and "www." make links, and ":name:" an emoji, in common dialects.
+_MARKUP = re.compile(
+    r"[\\`*_\[\]<>|&~#$@]|:(?=//|\w+:)|(?<=www)\.|^[-+=](?=[-+= ]|$)", re.IGNORECASE
+)
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
+_FORMULA = re.compile(r"(^|[;,])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
+
+_Row = dict[str, str | float | bool | None]
+
+
+def to_markdown(summaries: Sequence[Summary]) -> str:
+    names = run_names(summaries)
+    blocks = ["# framebench results", HOW_TO_READ]
+    if len(summaries) > 1:
+        blocks.append("## Leaderboard")
+        blocks += [
+            part for table in tables.leaderboards(summaries, names) for part in _table(table)
+        ]
+    for name, summary in zip(names, summaries, strict=True):
+        blocks += _section(name, summary)
+    return "\n\n".join(blocks) + "\n"
+
+
+def to_csv(summaries: Sequence[Summary]) -> str:
+    """One row for each figure, as a fraction of 1. No cell can start a formula."""
+    out = io.StringIO()
+    writer = csv.DictWriter(out, _COLUMNS, lineterminator="\n")
+    writer.writeheader()
+    for name, summary in zip(run_names(summaries), summaries, strict=True):
+        run: _Row = {"run": name, "model": summary.model.name, "complete": summary.complete}
+        run["dataset"] = f"sha256:{summary.dataset.digest}"
+        for row in chain(_score_rows(summary), _diagnosis_rows(summary)):
+            writer.writerow({key: _cell(item) for key, item in (run | row).items()})
+    return out.getvalue()
+
+
+def _section(name: str, summary: Summary) -> Iterator[str]:
+    yield f"## {_escaped(name)}"
+    yield _escaped(f"{subject(summary)} {usage(summary)}")
+    if summary.questions.notice:
+        yield f"**{_escaped(summary.questions.notice)}**"
+    points = [f"- **{_escaped(one.claim)}** {_escaped(one.support)}" for one in summary.verdict]
+    points += [f"- Warning: {_escaped(warning)}" for warning in summary.warnings]
+    if points:
+        yield "\n".join(points)
+    for table in chain(
+        tables.scorecard(summary, summary.views),
+        tables.categories(summary),
+        tables.directions(summary, summary.views),
+        tables.given_sight(summary),
+        tables.contrasts(summary),
+        tables.blame(summary),
+        tables.twins(summary),
+        tables.breakdowns(summary),
+    ):
+        yield from _table(table, "" if summary.complete else " (incomplete run)")
+
+
+def _table(table: tables.Table, suffix: str = "") -> Iterator[str]:
+    yield f"### {_escaped(table.title)}{suffix}"
+    rule = ["---" if place < table.labels else "---:" for place in range(len(table.columns))]
+    rows = [
+        list(map(_escaped, cells)) for cells in (table.columns, *(row.cells for row in table.rows))
+    ]
+    yield "\n".join(f"| {' | '.join(cells)} |" for cells in (rows[0], rule, *rows[1:]))
+    if table.note:
+        yield _escaped(table.note)
+
+
+def _escaped(text: str) -> str:
+    return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", one_line(text).strip()))
+
+
+def _score_rows(summary: Summary) -> Iterator[_Row]:
+    for one in summary.scores:
+        counts: _Row = {"format_failures": one.format_failures, "errors": one.statuses["error"]}
+        yield (
+            _row("score", one, view=one.view, task=one.task, metric=one.metric, role=one.role)
+            | counts
+        )
+    for part in summary.breakdowns:
+        yield _row(
+            "breakdown",
+            part,
+            view=part.view,
+            task=part.task,
+            metric=part.metric,
+            group=part.by,
+            label=part.group,
+        )
+    for own in summary.categories:
+        yield _row(
+            "category",
+            own,
+            view=own.view,
+            metric=own.form,
+            group=own.game or "all",
+            label=own.category,
+        )
+    for check in summary.graders:
+        yield _row("grader", None, task=check.task, label=check.grader, value=check.accuracy)
+    for moves in summary.moves:
+        yield _row(
+            "most-used", moves.most_used_share, view=moves.view, task=MOVE, label=moves.most_used
+        )
+        for label, half in (("named right", moves.named_right), ("named wrong", moves.named_wrong)):
+            if half:
+                yield _row("given-sight", half, view=moves.view, task=MOVE, label=label)
+
+
+def _diagnosis_rows(summary: Summary) -> Iterator[_Row]:
+    for one in summary.contrasts:
+        yield _row(
+            "contrast", one.difference, view=one.view, task=MOVE, group=one.name, label=one.against
+        )
+    for cause, share in summary.blame.shares.items():
+        yield _row("blame", share, view="raw", task=MOVE, label=cause)
+    for twin in summary.twins:
+        about: _Row = {
+            "view": twin.view,
+            "task": twin.task,
+            "metric": twin.metric,
+            "group": twin.edit,
+        }
+        yield _row("twin-effect", twin.effect, **about)
+        yield _row("twins-both-right", twin.both_right, constant=twin.both_right_constant, **about)
+    for (frame, _), cause in summary.causes.items():
+        yield _row("failed-move", None, view="raw", task=MOVE, group=frame, label=cause)
+
+
+def _row(table: str, figure: Rated | Estimate | None, /, **about: str | float | None) -> _Row:
+    row: _Row = {"table": table, **about}
+    if isinstance(figure, Rated):
+        row |= {"chance": figure.chance, "constant": figure.constant}
+        figure = figure.score
+    if isinstance(figure, Difference):
+        row["p_adjusted"] = figure.p_adjusted
+    if figure is not None:
+        row |= figure.model_dump(include={"value", "low", "high", "frames", "episodes"})
+    return row
+
+
+def _cell(item: str | float | bool | None) -> str:
+    if isinstance(item, str):
+        # Also after a separator, for a spreadsheet that is set to split on another than ours.
+        return _FORMULA.sub(r"\1'", one_line(item))
+    if isinstance(item, bool):
+        return str(item).lower()
+    return "" if item is None else str(round(item, 6))

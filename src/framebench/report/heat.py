@@ -1,0 +1,124 @@
+"""Where the player stood when moves failed."""
+
+import base64
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from framebench.analysis.ledger import MOVE
+from framebench.dataset.frame import Frame
+from framebench.pictures import decode, encode_png
+from framebench.runs.score import Score
+
+_SHADES = 5
+_MAX_MAZES = 6
+"""A game with more has fresh mazes by the dozen, and they are laid over each other."""
+_PICTURES_FOR_A_BACKDROP = 5
+_CELL = 8
+
+
+class Spot(NamedTuple):
+    x: float
+    y: float
+    failed: int
+    moves: int
+
+    @property
+    def shade(self) -> int:
+        """0 only where no move failed."""
+        return math.ceil(self.failed / self.moves * (_SHADES - 1))
+
+    @property
+    def radius(self) -> float:
+        return round(min(1.6 + 0.8 * math.sqrt(self.moves), 4.4), 1)
+
+
+class HeatMap(NamedTuple):
+    title: str
+    width: int
+    height: int
+    backdrop: str | None
+    """A base64 PNG; None where the spots lie on a bare grid of maze cells."""
+    spots: list[Spot]
+
+
+@dataclass
+class _Place:
+    x: float
+    y: float
+    failed: int = 0
+    moves: int = 0
+
+
+@dataclass
+class _Game:
+    places: dict[tuple[int | None, int, int], _Place] = field(default_factory=dict)
+    pictures: dict[int | None, list[bytes]] = field(default_factory=dict)
+    on_grid: bool = False
+
+
+class Heat:
+    def __init__(self, view: str) -> None:
+        self._view = view
+        self._games: dict[str, _Game] = defaultdict(_Game)
+
+    def add(self, frame: Frame, lines: list[Score]) -> None:
+        player, wanted = frame.player, (self._view, MOVE)
+        moves = [
+            one.correct
+            for one in lines
+            if (one.view, one.task) == wanted and one.correct is not None
+        ]
+        if player is None or not moves or frame.twin_of:
+            return
+        game = self._games[frame.game]
+        row = int(player.y // _CELL) if player.row is None else player.row
+        column = int(player.x // _CELL) if player.column is None else player.column
+        place = game.places.setdefault((frame.maze, row, column), _Place(player.x, player.y))
+        place.moves += len(moves)
+        place.failed += moves.count(False)
+        # One cell drawn in two places means that the picture scrolls.
+        scrolls = math.dist((place.x, place.y), (player.x, player.y)) > 2 * _CELL
+        game.on_grid = game.on_grid or scrolls or len(game.pictures) > _MAX_MAZES
+        if not game.on_grid:
+            pictures = game.pictures.setdefault(frame.maze, [])
+            pictures += [frame.image] * (len(pictures) < _PICTURES_FOR_A_BACKDROP)
+
+    def maps(self) -> list[HeatMap]:
+        found = []
+        for name, game in sorted(self._games.items()):
+            if game.on_grid:
+                found.append(_on_grid(name, game))
+            else:
+                mazes = sorted(game.pictures, key=lambda maze: maze or 0)
+                found += [_on_picture(name, game, maze) for maze in mazes]
+        return found
+
+
+def _on_picture(name: str, game: _Game, maze: int | None) -> HeatMap:
+    pictures = [decode(png) for png in game.pictures[maze]]
+    same = [one.mean(axis=2).astype(np.uint8) for one in pictures if one.shape == pictures[0].shape]
+    # The middle value of a few frames keeps the walls and drops whatever moves.
+    grey = np.sort(same, axis=0)[(len(same) - 1) // 2]
+    png = encode_png(np.repeat(grey[..., None], 3, axis=2))
+    spots = [
+        Spot(p.x + 0.5, p.y + 0.5, p.failed, p.moves)
+        for key, p in game.places.items()
+        if key[0] == maze
+    ]
+    title = name if maze is None else f"{name}, maze {maze}"
+    return HeatMap(title, grey.shape[1], grey.shape[0], base64.b64encode(png).decode(), spots)
+
+
+def _on_grid(name: str, game: _Game) -> HeatMap:
+    cells: dict[tuple[int, int], _Place] = {}
+    for (_, row, column), place in game.places.items():
+        cell = cells.setdefault((row, column), _Place((column + 1) * _CELL, (row + 1) * _CELL))
+        cell.failed += place.failed
+        cell.moves += place.moves
+    spots = [Spot(cell.x, cell.y, cell.failed, cell.moves) for cell in cells.values()]
+    width, height = (int(max(spot[axis] for spot in spots)) + _CELL for axis in (0, 1))
+    return HeatMap(f"{name}, all mazes by cell", width, height, None, spots)

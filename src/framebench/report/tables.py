@@ -1,0 +1,268 @@
+"""The tables of a result, worded once for the terminal, the page and Markdown."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from framebench.analysis.comparison import Comparison
+from framebench.analysis.figures import (
+    ABSENT,
+    counted,
+    interval,
+    p_value,
+    percent,
+    value,
+    with_interval,
+)
+from framebench.analysis.intervals import Difference, Estimate
+from framebench.analysis.ledger import MOVE
+from framebench.analysis.scores import Rated, TaskScore
+from framebench.analysis.summary import Summary
+from framebench.report.text import CAUSES, ROLES, source
+
+_RATED = ("score", "95% interval", "chance", "constant", "frames")
+_GAP = ("points", "95% interval", "adjusted p")
+
+
+class Row(NamedTuple):
+    cells: tuple[str, ...]
+    drawn: Rated | Difference | None = None
+    """What the page draws beside the row."""
+    strong: bool = False
+
+
+class Table(NamedTuple):
+    title: str
+    columns: tuple[str, ...]
+    rows: list[Row]
+    note: str = ""
+    labels: int = 1
+    """How many leading columns hold words; the rest hold figures."""
+
+
+def scorecard(summary: Summary, views: Sequence[str]) -> Iterator[Table]:
+    """The scores under `views`, with perception apart from decision."""
+    for view in views:
+        for role, title in ROLES.items():
+            scores = [one for one in summary.scores if (one.view, one.role) == (view, role)]
+            if scores:
+                yield _scores(f"{title}, under {view}", summary, scores)
+
+
+def given_sight(summary: Summary) -> Iterator[Table]:
+    for found in summary.moves:
+        halves = {"named right": found.named_right, "named wrong": found.named_wrong}
+        rows = [_rated((name,), half) for name, half in halves.items() if half]
+        if any(half and half.score for half in halves.values()):
+            yield Table(
+                f"Valid moves by what it saw, under {found.view}",
+                ("open directions", *_RATED),
+                rows,
+            )
+
+
+def ladder(summary: Summary) -> Iterator[Table]:
+    moves = [score for view in summary.views if (score := summary.score(MOVE, view))]
+    if len(moves) > 1:
+        yield _scores("The ladder: valid moves under each view", summary, moves, by_view=True)
+
+
+def contrasts(summary: Summary) -> Iterator[Table]:
+    rows = [_gap((f"{one.view} - {one.against}",), one.difference) for one in summary.contrasts]
+    if rows:
+        note = "Differences in valid moves on the same frames. * holds after Holm's adjustment."
+        yield Table("Paired differences", ("views", *_GAP), rows, note)
+
+
+def blame(summary: Summary) -> Iterator[Table]:
+    found = summary.blame
+    rows = [
+        Row((cause, CAUSES[cause], value(share), interval(share)), _bare(share))
+        for cause, share in found.shares.items()
+    ]
+    if rows:
+        title = f"Blame for {counted(found.failures, 'failed move')} of {found.moves:,}, under raw"
+        note = "Shares allow for moves that were valid by luck."
+        yield Table(title, ("cause", "the model", "share", "95% interval"), rows, note, labels=2)
+
+
+def directions(summary: Summary, views: Sequence[str]) -> Iterator[Table]:
+    rows = [
+        Row(
+            (found.view, found.most_used or ABSENT, value(share), interval(share)),
+            strong=found.one_direction,
+        )
+        for found in summary.moves
+        if found.view in views
+        for share in [found.most_used_share]
+    ]
+    if rows:
+        yield Table("Most-used move", ("view", "move", "share", "95% interval"), rows, labels=2)
+
+
+def twins(summary: Summary) -> Iterator[Table]:
+    if not summary.twins:
+        return
+    names = [(one.edit, _name(summary, one.task, one.metric)) for one in summary.twins]
+    yield Table(
+        f"Twins: the effect of one edit, under {summary.main_view}",
+        ("edit", "score", *_GAP),
+        [_gap(name, one.effect) for name, one in zip(names, summary.twins, strict=True)],
+        "Twin less source. * holds after Holm's adjustment.",
+        labels=2,
+    )
+    rows = [
+        Row(
+            (*name, value(both), interval(both), percent(constant), f"{both.frames:,}"),
+            Rated(score=both, chance=None, constant=constant),
+        )
+        for name, one in zip(names, summary.twins, strict=True)
+        for both, constant in [(one.both_right, one.both_right_constant)]
+    ]
+    columns = ("edit", "score", "both", "95% interval", "constant", "pairs")
+    yield Table("Twins: pairs with both halves right", columns, rows, labels=2)
+
+
+def categories(summary: Summary) -> Iterator[Table]:
+    """Shown where they add something: for free text, and across several games."""
+    several = any(one.game for one in summary.categories)
+    for form in ("closed", "free-text"):
+        scores = [one for one in summary.categories if one.form == form]
+        if scores and (several or form == "free-text"):
+            labels = ("game", "category") if several else ("category",)
+            rows = [
+                _rated((one.game or "all", one.category)[-len(labels) :], one) for one in scores
+            ]
+            title = f"Atari-GPT's categories, {form} questions, under {summary.main_view}"
+            yield Table(title, (*labels, *_RATED), rows, labels=len(labels))
+    if summary.graders:
+        rows = [
+            Row(
+                (
+                    one.task,
+                    percent(one.accuracy),
+                    f"{one.true_passed}/{one.true_total}",
+                    f"{one.corrupted_failed}/{one.corrupted_total}",
+                )
+            )
+            for one in summary.graders
+        ]
+        yield Table(
+            f"Accuracy of the grader ({summary.graders[0].grader})",
+            ("task", "accuracy", "true passed", "corrupted failed"),
+            rows,
+            "Measured on descriptions made from the labels; a model's own prose may be harder.",
+        )
+
+
+def breakdowns(summary: Summary) -> Iterator[Table]:
+    for task in dict.fromkeys(one.task for one in summary.breakdowns):
+        own = [one for one in summary.breakdowns if one.task == task]
+        title = f"{_name(summary, task, own[0].metric)} by kind of frame, under {summary.main_view}"
+        rows = [_rated((one.by, one.group), one) for one in own]
+        yield Table(title, ("by", "group", *_RATED), rows, labels=2)
+
+
+def pairings(comparison: Comparison) -> Iterator[Table]:
+    """For each pair of views, the scores with their floors, and then the differences."""
+    for views in dict.fromkeys(one.views for one in comparison.results):
+        own = [one for one in comparison.results if one.views == views]
+        own.sort(key=lambda one: list(ROLES).index(one.role))
+        under = views[0] if views[0] == views[1] else f"{views[0]} (A) and {views[1]} (B)"
+        scores, gaps = [], []
+        for one in own:
+            name = one.task if one.metric == "correct" else f"{one.task} {one.metric}"
+            name += "" if one.role in ("perception", "decision") else f" ({one.role})"
+            floors = percent(one.chance), percent(one.constant)
+            scores.append(Row((name, with_interval(one.a), with_interval(one.b), *floors)))
+            gap = _gap((name,), one.difference)
+            result = (
+                f"{one.better.upper()} is better"
+                if one.better
+                else f"tie; {one.frames_to_settle:,}"
+            )
+            gaps.append(gap._replace(cells=(*gap.cells, result)))
+        yield Table(f"Scores under {under}", ("task", "A", "B", "chance", "constant"), scores)
+        yield Table(
+            f"Differences under {under}", ("task", "B-A", *_GAP[1:], "result; frames"), gaps
+        )
+
+
+def leaderboards(summaries: Sequence[Summary], names: Sequence[str]) -> Iterator[Table]:
+    """Runs are ranked together only if they were asked the same about the same frames."""
+    groups: dict[tuple[object, ...], list[tuple[str, Summary]]] = {}
+    for name, summary in zip(names, summaries, strict=True):
+        key = (summary.dataset.digest, summary.frames, summary.main_view, summary.settings.shard)
+        groups.setdefault(key, []).append((name, summary))
+    for group in groups.values():
+        yield _leaderboard(group)
+
+
+def _leaderboard(group: list[tuple[str, Summary]]) -> Table:
+    first = group[0][1]
+    asked = {
+        (one.task, one.metric): one
+        for _, summary in reversed(group)
+        for one in summary.scores
+        if one.view == first.main_view and one.role in ("perception", "decision")
+    }
+    keys = sorted(asked, key=lambda key: asked[key].role != "decision")
+
+    def found(summary: Summary) -> list[Estimate | None]:
+        scores = (summary.score(task, metric=metric) for task, metric in keys)
+        return [one.score if one else None for one in scores]
+
+    ranked = sorted(group, key=lambda run: [-one.value if one else 1 for one in found(run[1])])
+    rows = [
+        Row(
+            (
+                name if summary.complete else f"{name} (incomplete)",
+                *map(with_interval, found(summary)),
+            )
+        )
+        for name, summary in ranked
+    ]
+    rows.append(Row(("chance", *(percent(asked[key].chance) for key in keys))))
+    rows.append(Row(("best constant", *(percent(asked[key].constant) for key in keys))))
+    several = {task for task, metric in keys if sum(task == other for other, _ in keys) > 1}
+    return Table(
+        f"{counted(first.frames, 'frame')} of {source(first)}, under {first.main_view}",
+        ("model", *(f"{task} {metric}" if task in several else task for task, metric in keys)),
+        rows,
+        "Ordered by the first score. Order alone shows no difference: `framebench compare` tests one.",
+    )
+
+
+def _scores(title: str, summary: Summary, scores: list[TaskScore], by_view: bool = False) -> Table:
+    errors = any(one.statuses["error"] for one in scores)
+    rows = [
+        _rated(
+            (one.view if by_view else _name(summary, one.task, one.metric),),
+            one,
+            percent(one.format_failures / one.replies if one.replies else None),
+            *([f"{one.statuses['error']:,}"] if errors else []),
+        )
+        for one in scores
+    ]
+    columns = ("view" if by_view else "task", *_RATED, "no answer", *(["errors"] if errors else []))
+    return Table(title, columns, rows)
+
+
+def _name(summary: Summary, task: str, metric: str) -> str:
+    """The metric is named only where the task has several."""
+    others = any(one.task == task and one.metric != metric for one in summary.scores)
+    return f"{task} {metric}" if others or task == MOVE else task
+
+
+def _rated(labels: Iterable[str], rated: Rated, *more: str) -> Row:
+    score = rated.score
+    figures = value(score), interval(score), percent(rated.chance), percent(rated.constant)
+    return Row((*labels, *figures, f"{score.frames if score else 0:,}", *more), rated)
+
+
+def _gap(labels: Iterable[str], gap: Difference) -> Row:
+    p = ("* " if gap.clear else "") + p_value(gap.p_adjusted)
+    return Row((*labels, value(gap), interval(gap), p), gap, strong=gap.clear)
+
+
+def _bare(share: Estimate) -> Rated:
+    return Rated(score=share, chance=None, constant=None)

@@ -1,0 +1,138 @@
+"""Scorecards and comparisons, for a terminal 80 columns wide or for a pipe."""
+
+import sys
+from collections.abc import Iterable
+from typing import TextIO
+
+from rich.cells import cell_len, chop_cells
+from rich.console import Console
+from rich.text import Text
+
+from framebench.analysis.comparison import Comparison
+from framebench.analysis.figures import counted
+from framebench.analysis.summary import Summary
+from framebench.report import tables
+from framebench.report.tables import Row, Table
+from framebench.report.text import HOW_TO_READ, one_line, subject, usage
+
+WIDTH = 80
+_NARROWEST_LABEL = 8
+
+
+def print_scorecard(summary: Summary, file: TextIO | None = None) -> None:
+    """Print one run's results, to stdout by default. Colour goes only to a terminal."""
+    page = _Page(file)
+    page.say(summary.model.name, "bold")
+    page.say(subject(summary))
+    page.say(summary.questions.notice, "bold red")
+    whole_ladder = summary.command == "diagnose"
+    views = [summary.main_view] if whole_ladder else summary.views
+    page.tables(tables.scorecard(summary, views))
+    page.tables(tables.categories(summary))
+    page.tables(tables.directions(summary, views))
+    page.tables(tables.given_sight(summary))
+    if whole_ladder:
+        page.tables(tables.ladder(summary))
+    page.tables(tables.contrasts(summary))
+    page.tables(tables.twins(summary))
+    page.tables(tables.blame(summary))
+    page.gap()
+    page.say(HOW_TO_READ, "dim")
+    page.say(usage(summary))
+    if summary.warnings or summary.verdict:
+        page.gap()
+    for warning in summary.warnings:
+        page.say(f"Warning: {warning}", "yellow")
+    if summary.verdict:
+        page.say("Verdict", "bold")
+    for finding in summary.verdict:
+        page.item(finding.claim, finding.support)
+    if whole_ladder and summary.blame.outcome == "not-measured":
+        page.item("No blame:", f"{summary.blame.reason}.")
+    if not summary.complete:
+        page.say("These scores are from an incomplete run.", "bold red")
+
+
+def print_comparison(comparison: Comparison, file: TextIO | None = None) -> None:
+    page = _Page(file)
+    for letter, side in (("A", comparison.a), ("B", comparison.b)):
+        page.say(f"{letter}: {side.model}", "bold")
+        page.say(side.questions.notice, "bold red")
+    page.say(f"Paired on {counted(comparison.shared_frames, 'shared frame')}.")
+    for name, (first, second) in comparison.changed.items():
+        page.say(f"{name}: {first} in A, {second} in B", "dim")
+    page.tables(tables.pairings(comparison))
+    page.gap()
+    page.say(
+        "B-A is in points, with its 95% interval, clustered by episode; p is adjusted by Holm's "
+        f"method for {counted(len(comparison.results), 'comparison')}. A tie is no proof that the "
+        "runs are equal: beside it stands how many paired frames would show a gap of the size "
+        "seen (2 points at least) four times in five.",
+        "dim",
+    )
+    for task, reason in comparison.left_out.items():
+        page.say(f"Not compared: {task} ({reason}).", "yellow")
+
+
+class _Page:
+    """Everything is printed as `Text`, so that nothing in it is read as markup."""
+
+    def __init__(self, file: TextIO | None) -> None:
+        self._file = file or sys.stdout
+        self._console = Console(file=self._file, markup=False, emoji=False, highlight=False)
+        self._width = min(max(self._console.width, 40), WIDTH) if self._file.isatty() else WIDTH
+
+    def gap(self) -> None:
+        self._write(Text())
+
+    def say(self, text: str | None, style: str = "") -> None:
+        if text:
+            for line in Text(self._safe(text), style).wrap(self._console, self._width):
+                self._write(line)
+
+    def item(self, lead: str, rest: str) -> None:
+        text = Text.assemble((self._safe(lead), "bold"), " ", self._safe(rest))
+        for number, line in enumerate(text.wrap(self._console, self._width - 2)):
+            self._write(Text("  " if number else "- ") + line)
+
+    def tables(self, found: Iterable[Table]) -> None:
+        for table in found:
+            self.gap()
+            self.say(table.title, "bold cyan")
+            rows = [Row(table.columns), *table.rows]
+            cells = [[self._safe(cell) for cell in row.cells] for row in rows]
+            widths, space = self._layout(cells, table.labels)
+            for number, (row, own) in enumerate(zip(rows, cells, strict=True)):
+                style = "bold" if row.strong else "" if number else "dim"
+                for line in _lines(own, widths, table.labels):
+                    self._write(Text(space.join(line), style))
+            self.say(table.note, "dim")
+
+    def _layout(self, cells: list[list[str]], labels: int) -> tuple[list[int], str]:
+        """Figures are never cut: gaps close first, and then the widest label folds."""
+        widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+        if sum(widths) + 2 * (len(widths) - 1) <= self._width:
+            return widths, "  "
+        widest = max(range(labels), key=widths.__getitem__)
+        over = max(sum(widths) + len(widths) - 1 - self._width, 0)
+        widths[widest] = max(widths[widest] - over, _NARROWEST_LABEL)
+        return widths, " "
+
+    def _safe(self, text: str) -> str:
+        encoding = self._console.encoding
+        return one_line(text).encode(encoding, "backslashreplace").decode(encoding)
+
+    def _write(self, line: Text) -> None:
+        line.rstrip()
+        self._console.print(line, soft_wrap=True)
+
+
+def _lines(cells: list[str], widths: list[int], labels: int) -> Iterable[list[str]]:
+    folded = [chop_cells(cell, width) for cell, width in zip(cells, widths, strict=True)]
+    for depth in range(max(map(len, folded))):
+        parts = [pieces[depth] if depth < len(pieces) else "" for pieces in folded]
+        pads = [" " * (width - cell_len(part)) for part, width in zip(parts, widths, strict=True)]
+        yield [
+            part + pad if place < labels else pad + part
+            for place, (part, pad) in enumerate(zip(parts, pads, strict=True))
+        ]

@@ -1,0 +1,109 @@
+"""Words that every form of a result shares, and other people's text made harmless."""
+
+import json
+from collections.abc import Sequence
+
+from framebench.analysis.blame import Cause
+from framebench.analysis.figures import counted
+from framebench.analysis.scores import Role
+from framebench.analysis.summary import Summary
+from framebench.runs.info import RunSettings
+
+ROLES: dict[Role, str] = {
+    "perception": "Perception",
+    "decision": "Decision",
+    "given-away": "Given away by the view (not perception)",
+    "prior": "Guesses with no picture (not perception)",
+}
+
+CAUSES: dict[Cause, str] = {
+    "format": "gave no readable answer",
+    "perception": "misread the walls",
+    "reasoning": "errs even when told the truth",
+    "both": "misread, and errs when told",
+    "ignored": "saw it and ignored it",
+    "unexplained": "too few readable replies to say",
+}
+
+HOW_TO_READ = (
+    "Intervals are 95%, clustered by episode. Chance is a uniform guess; constant is the best "
+    "answer that never changes. A reply with no answer counts as wrong; an error is left out."
+)
+
+
+def one_line(text: str) -> str:
+    """`text` with line breaks, control characters and the like written out as escapes."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def answer_text(answer: object) -> str:
+    if isinstance(answer, list) and all(isinstance(item, str) for item in answer):
+        return ", ".join(answer) or "none"
+    if isinstance(answer, dict):
+        return "; ".join(f"{key}: {answer_text(item)}" for key, item in answer.items())
+    return answer if isinstance(answer, str) else json.dumps(answer)
+
+
+def run_names(summaries: Sequence[Summary]) -> list[str]:
+    """The models' names; where one repeats, with what tells its runs apart."""
+    traits = [
+        {"views": "ladder" if one.command == "diagnose" else ", ".join(one.views)}
+        | {key: f"{key} {setting}" for key, setting in one.model.settings.items()}
+        | {"manner": _manner(one.settings), "source": source(one)}
+        for one in summaries
+    ]
+    names = []
+    for summary, own in zip(summaries, traits, strict=True):
+        rivals = [
+            t
+            for one, t in zip(summaries, traits, strict=True)
+            if one.model.name == summary.model.name
+        ]
+        apart = [word for key, word in own.items() if any(t.get(key) != word for t in rivals)]
+        names.append(f"{summary.model.name} ({', '.join(apart)})" if apart else summary.model.name)
+    return [
+        one_line(name if names.count(name) == 1 else f"{name} #{number}")
+        for number, name in enumerate(names, 1)
+    ]
+
+
+def source(summary: Summary) -> str:
+    return summary.dataset.origin or f"dataset {summary.dataset.digest[:12]}"
+
+
+def subject(summary: Summary) -> str:
+    """What the model was asked about, and how."""
+    frames = f"{counted(summary.frames, 'frame')} from {counted(summary.episodes, 'episode')}"
+    if summary.twin_frames:
+        frames += f", and {counted(summary.twin_frames, 'twin')}"
+    games = ", ".join(summary.dataset.games)
+    return f"{games} ({source(summary)}): {frames}. {_manner(summary.settings).capitalize()}."
+
+
+def usage(summary: Summary) -> str:
+    used, questions = summary.usage, summary.questions
+    replies = counted(questions.answered, "reply", "replies")
+    reused = f" ({used.reused:,} reused)" if used.reused else ""
+    parts = [
+        f"{replies}{reused}, {counted(questions.errors, 'error')}.",
+        f"Tokens: {used.input_tokens:,} in, {used.output_tokens:,} out.",
+    ]
+    if used.median_seconds is not None:
+        parts.append(
+            f"Latency: median {used.median_seconds:.2f} s, 95th percentile {used.p95_seconds:.2f} s."
+        )
+    if used.cost is not None:
+        parts.append(f"Cost: ${used.cost:,.{2 if used.cost >= 1 else 4}f}.")
+    return " ".join(parts)
+
+
+def _manner(settings: RunSettings) -> str:
+    parts = [
+        "answers by likelihood" if settings.answers == "likelihood" else f"{settings.prompt} prompt"
+    ]
+    parts += [counted(settings.repeats, "repeat")] if settings.repeats > 1 else []
+    parts += [counted(settings.shots, "worked example")] if settings.shots else []
+    parts += [counted(settings.history, "earlier frame")] if settings.history else []
+    return ", ".join(parts)
