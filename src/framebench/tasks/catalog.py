@@ -45,7 +45,7 @@ def load_tasks(
     lexicon = Lexicon()
     if names_or_paths is None:
         suited = {name for each in games for name in _suited(lexicon[each])}
-        names_or_paths = [name for name in _ORDER if name in suited & _shipped().keys()]
+        names_or_paths = [name for name in _ORDER if name in suited]
     elif isinstance(names_or_paths, str | Path):
         names_or_paths = [names_or_paths]
     paths = dict.fromkeys(_find(str(name).strip()) for name in names_or_paths)

@@ -35,7 +35,25 @@ _WALL = (
 )
 OPENINGS = Topic(
     heads=frozenset(
-        ["open", "directions", "direction", "available", "possible", "valid", "legal", "moves", "ways", "paths", "exits", "free", "clear", "openings", "unblocked", "options", "corridors"]
+        [
+            "open",
+            "directions",
+            "direction",
+            "available",
+            "possible",
+            "valid",
+            "legal",
+            "moves",
+            "ways",
+            "paths",
+            "exits",
+            "free",
+            "clear",
+            "openings",
+            "unblocked",
+            "options",
+            "corridors",
+        ]
     ),
     yes=re.compile(
         r"\b(?:open\w*|free|clear|available|possible|valid|legal|unblocked|unobstructed|passable"
@@ -48,7 +66,19 @@ OPENINGS = Topic(
 )
 PELLETS = Topic(
     heads=frozenset(
-        ["pellets", "pellet", "dots", "eggs", "egg", "directions", "direction", "with", "adjacent", "ways", "nearby"]
+        [
+            "pellets",
+            "pellet",
+            "dots",
+            "eggs",
+            "egg",
+            "directions",
+            "direction",
+            "with",
+            "adjacent",
+            "ways",
+            "nearby",
+        ]
     ),
     yes=re.compile(r"\b(?:pellets?|dots?|eggs?|yes|true|present|ha(?:s|ve) one|does|do)\b"),
     no=re.compile(rf"\b(?:{_WALL}|empty|eaten|cleared|bare|gone)\b"),
@@ -162,7 +192,9 @@ def _take(tally: _Tally, sentence: Sentence, field: Weight | None, topic: Topic)
         if field is not None:
             raise _UnreadableError
         return
-    if (_NONE.match(text) and (field or not sentence.label)) or (topic is PELLETS and _NO_PELLETS.match(text) and "@" not in sentence.whole):
+    if (_NONE.match(text) and (field or not sentence.label)) or (
+        topic is PELLETS and _NO_PELLETS.match(text) and "@" not in sentence.whole
+    ):
         tally.set_whole(set(), field or Weight.STATED)
     elif (field or not sentence.label) and (ways := _plain_list(text, topic)) is not None:
         if _ECHO.search(text) and (len(ways) == len(DIRECTIONS) or " or " in text):

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from framebench.games.scene import Move as Outcome
 from framebench.games.scene import Scene
 from framebench.tasks.reading.moves import MoveReader
+from framebench.tasks.reading.places import region_name
 from framebench.tasks.reading.sentences import Sentence
 from framebench.tasks.rules.directions import player_is_hidden
-from framebench.tasks.rules.rule import Rule, Value
+from framebench.tasks.rules.locate import seen_player, thirds
+from framebench.tasks.rules.rule import Rule, Value, listed
+from framebench.tasks.rules.sides import distance, side_of, side_phrase
 from framebench.tasks.task import Answer
 from framebench.tasks.words import Lexicon
 
@@ -43,6 +46,33 @@ class Move(Rule):
         if game not in self._readers:
             self._readers[game] = MoveReader(self.lexicon[game], self.label)
         return self._readers[game].read(sentences, cut)
+
+    def working(self, scene: Scene, history: int) -> dict[str, str]:
+        player, ranked = seen_player(scene), _ranked(scene, history)
+        where, enemies = "hard to see", []
+        if player is not None:
+            where = "in the " + region_name(*thirds(scene, player.x, player.y)).replace("-", " ")
+            words = self.lexicon[scene.game]
+            things = scene.visible(words.target.kind) if words.target else ()
+            for thing in sorted(things, key=lambda thing: distance(player, thing))[:2]:
+                side = side_phrase(side_of(player, thing, "both")[0])
+                state = "edible " * (thing.state == "edible")
+                if thing.state != "eyes":
+                    enemies.append(
+                        f"one {state}{words.objects[thing.kind].one} is {side} the player"
+                    )
+        legal = [move.action for move in scene.moves or () if move.legal] or ranked["valid"]
+        unsafe = [action for action in legal if action not in ranked.get("safe", legal)]
+        points = listed(list(scene.pellet_directions or ()), "and")
+        danger = f"{listed(unsafe, 'and')} would be unsafe" if unsafe else "no move is unsafe"
+        if _has_walls(scene):
+            where += f", with {listed(legal, 'and')} open"
+        return {
+            "pacman": f"the player is {where}",
+            "ghosts": listed(enemies, "and") if enemies else "no enemy is in view",
+            "pellets": f"the next points lie {points}" if points != "none" else "no pellet is next",
+            "danger": danger if "safe" in ranked else "the danger is hard to judge",
+        }
 
     def fields(self, answer: Answer, game: str) -> dict[str, Value]:
         return {self.label: str(answer)}

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from framebench.games.scene import Scene
 from framebench.tasks.reading.sentences import Sentence
+from framebench.tasks.reading.things import Things
 from framebench.tasks.task import Answer, Category
 from framebench.tasks.words import Lexicon
 
@@ -28,6 +29,12 @@ class Rule(ABC):
     def __init__(self, lexicon: Lexicon, label: str | None = None) -> None:
         self.lexicon = lexicon
         self.label = label or self.label
+        self._things: dict[str, Things] = {}
+
+    def things(self, game: str) -> Things:
+        if game not in self._things:
+            self._things[game] = Things(self.lexicon[game])
+        return self._things[game]
 
     @abstractmethod
     def truth(self, scene: Scene) -> Answer | None:

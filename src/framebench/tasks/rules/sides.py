@@ -47,7 +47,7 @@ class NearestObject(Rule):
         seen = [thing for thing in scene.visible(target.kind) if thing.state != "eyes"]
         if not seen:
             return None
-        return _side(player, min(seen, key=lambda thing: _distance(player, thing)), target)[0]
+        return side_of(player, min(seen, key=lambda thing: distance(player, thing)), target.axis)[0]
 
     def asks(self, scene: Scene, history: int) -> bool:
         target, player, truth = self.target(scene.game), scene.player, self.truth(scene)
@@ -56,12 +56,12 @@ class NearestObject(Rule):
         if {"player", "others"} & set(scene.unsettled):
             return False
         things = [thing for thing in scene.objects if thing.kind == target.kind]
-        nearest = min(things, key=lambda thing: _distance(player, thing))
+        nearest = min(things, key=lambda thing: distance(player, thing))
         if not nearest.visible or nearest.state == "eyes":
             return False
-        reach = _distance(player, nearest) * _RIVAL_FACTOR + _MARGIN
-        rivals = [thing for thing in things if thing.visible and _distance(player, thing) <= reach]
-        return all(_side(player, thing, target) == (truth, True) for thing in rivals)
+        reach = distance(player, nearest) * _RIVAL_FACTOR + _MARGIN
+        rivals = [thing for thing in things if thing.visible and distance(player, thing) <= reach]
+        return all(side_of(player, thing, target.axis) == (truth, True) for thing in rivals)
 
     def candidates(self, game: str) -> tuple[Answer, ...]:
         target = self.target(game)
@@ -71,8 +71,7 @@ class NearestObject(Rule):
         target = self.target(game)
         if target is None:
             return None
-        words = self.lexicon[game]
-        return read_side(sentences, cut, words, target.kind, SIDES[target.axis], self.label)
+        return read_side(sentences, self.things(game), target.kind, SIDES[target.axis], self.label)
 
     def fields(self, answer: Answer, game: str) -> dict[str, Value]:
         return {self.label: side_name(str(answer))}
@@ -91,15 +90,15 @@ class NearestGhost(NearestObject):
 _GHOST = Target(kind="ghost")
 
 
-def _distance(a: GameObject, b: GameObject) -> float:
+def distance(a: GameObject, b: GameObject) -> float:
     return math.hypot(a.x - b.x, a.y - b.y)
 
 
-def _side(player: GameObject, thing: GameObject, target: Target) -> tuple[str, bool]:
+def side_of(player: GameObject, thing: GameObject, axis: str) -> tuple[str, bool]:
     """The side on which `thing` is, and whether that is clear."""
-    dx = 0.0 if target.axis == "vertical" else thing.x - player.x
-    dy = 0.0 if target.axis == "horizontal" else thing.y - player.y
-    if abs(dx) > abs(dy) or target.axis == "horizontal":
+    dx = 0.0 if axis == "vertical" else thing.x - player.x
+    dy = 0.0 if axis == "horizontal" else thing.y - player.y
+    if abs(dx) > abs(dy) or axis == "horizontal":
         side, along, across, size = "right" if dx > 0 else "left", dx, dy, player.width
     else:
         side, along, across, size = "down" if dy > 0 else "up", dy, dx, player.height

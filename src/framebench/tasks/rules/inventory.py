@@ -1,0 +1,154 @@
+"""What the picture shows: which ghosts, which kinds of object, and how many."""
+
+from collections.abc import Sequence
+
+from framebench.games.scene import Scene
+from framebench.tasks.reading.inventory import read_count, read_ghosts, read_kinds
+from framebench.tasks.reading.sentences import Sentence
+from framebench.tasks.rules.rule import Rule, Value, listed, names_in, subsets
+from framebench.tasks.task import Answer
+
+MOST_COUNTED = 12
+"""More objects than this test patience, not sight."""
+
+
+class Ghosts(Rule):
+    """The colours of the ghosts that can be seen, and the number of edible ones, which have none."""
+
+    category = "visual"
+    label = "ghosts"
+    metrics = ("correct", "colours", "edible")
+
+    def truth(self, scene: Scene) -> Answer | None:
+        colours = self._colours(scene.game)
+        if not colours or "others" in scene.unsettled:
+            return None
+        ghosts = scene.visible("ghost")
+        dangerous = sorted({ghost.name for ghost in ghosts if ghost.state == "normal"})
+        if not set(dangerous) <= set(colours):
+            return None
+        return {"dangerous": dangerous, "edible": sum(g.state == "edible" for g in ghosts)}
+
+    def asks(self, scene: Scene, history: int) -> bool:
+        """Not where the ghosts have no labels, nor where eyes could be taken for a ghost."""
+        labelled = any(thing.kind == "ghost" for thing in scene.objects)
+        eyes = any(ghost.state == "eyes" for ghost in scene.visible("ghost"))
+        return labelled and not eyes and self.truth(scene) is not None
+
+    def score(
+        self, answers: Sequence[Answer | None], scene: Scene, history: int
+    ) -> list[dict[str, bool]]:
+        truth = self.truth(scene)
+        if not isinstance(truth, dict):
+            return [{} for _ in answers]
+        return [
+            {
+                "correct": given == truth,
+                "colours": given.get("dangerous") == truth["dangerous"],
+                "edible": given.get("edible") == truth["edible"],
+            }
+            for given in (answer if isinstance(answer, dict) else {} for answer in answers)
+        ]
+
+    def candidates(self, game: str) -> tuple[Answer, ...]:
+        colours = self._colours(game)
+        return tuple(
+            {"dangerous": dangerous, "edible": edible}
+            for dangerous in subsets(colours)
+            for edible in range(len(colours) - len(dangerous) + 1)
+        )
+
+    def read(self, sentences: Sequence[Sentence], cut: bool, game: str) -> Answer | None:
+        found = read_ghosts(sentences, cut, self.things(game), self.label)
+        return None if found is None else {"dangerous": found[0], "edible": found[1]}
+
+    def fields(self, answer: Answer, game: str) -> dict[str, Value]:
+        dangerous, edible = _parts(answer)
+        return {self.label: dangerous, "edible": edible}
+
+    def say(self, answer: Answer, game: str) -> str:
+        dangerous, edible = _parts(answer)
+        return f"{self.label.capitalize()}: {listed(dangerous, 'and')}. Edible: {edible}."
+
+    def describe(self, answer: Answer, game: str) -> str:
+        dangerous, edible = _parts(answer)
+        seen = [f"the {colour} ghost" for colour in dangerous]
+        if edible:
+            seen.append(f"{edible} edible ghost{'s' * (edible > 1)}")
+        return f"The screen shows {listed(seen, 'and') if seen else 'no ghost'}."
+
+    def _colours(self, game: str) -> list[str]:
+        entry = self.lexicon[game].objects.get("ghost")
+        return list(entry.names) if entry else []
+
+
+def _parts(answer: Answer) -> tuple[list[str], int]:
+    parts = answer if isinstance(answer, dict) else {}
+    dangerous, edible = parts.get("dangerous"), parts.get("edible")
+    return dangerous if isinstance(dangerous, list) else [], edible if isinstance(
+        edible, int
+    ) else 0
+
+
+class Objects(Rule):
+    """Which of the game's kinds of object can be seen."""
+
+    category = "visual"
+    label = "visible"
+
+    def truth(self, scene: Scene) -> Answer | None:
+        kinds = self.lexicon[scene.game].optional_kinds
+        unlabelled = scene.pellets is None and {"pellet", "power-pellet"}.intersection(kinds)
+        if not kinds or unlabelled or "others" in scene.unsettled:
+            return None
+        return sorted(visible_kinds(scene).intersection(kinds))
+
+    def candidates(self, game: str) -> tuple[Answer, ...]:
+        return tuple(subsets(self.lexicon[game].optional_kinds))
+
+    def read(self, sentences: Sequence[Sentence], cut: bool, game: str) -> Answer | None:
+        kinds = self.lexicon[game].optional_kinds
+        return read_kinds(sentences, cut, self.things(game), kinds, self.label)
+
+    def fields(self, answer: Answer, game: str) -> dict[str, Value]:
+        return {self.label: [self.lexicon[game].objects[kind].one for kind in names_in(answer)]}
+
+    def describe(self, answer: Answer, game: str) -> str:
+        if not answer:
+            return "The screen shows the player and none of the other kinds of object."
+        kinds = listed(self.fields(answer, game)[self.label], "and")
+        return f"Besides the player, the screen shows these kinds of object: {kinds}."
+
+
+class Count(Rule):
+    """How many objects of the game's `counted` kind can be seen."""
+
+    category = "visual"
+    label = "count"
+
+    def truth(self, scene: Scene) -> Answer | None:
+        kind = self.lexicon[scene.game].counted
+        return None if kind is None or "others" in scene.unsettled else len(scene.visible(kind))
+
+    def asks(self, scene: Scene, history: int) -> bool:
+        truth = self.truth(scene)
+        eyes = any(thing.visible and thing.state == "eyes" for thing in scene.objects)
+        return isinstance(truth, int) and truth <= MOST_COUNTED and not eyes
+
+    def candidates(self, game: str) -> tuple[Answer, ...]:
+        return tuple(range(MOST_COUNTED + 1))
+
+    def read(self, sentences: Sequence[Sentence], cut: bool, game: str) -> Answer | None:
+        kind = self.lexicon[game].counted
+        return None if kind is None else read_count(sentences, self.things(game), kind, self.label)
+
+    def describe(self, answer: Answer, game: str) -> str:
+        words = self.lexicon[game]
+        entry = words.objects[words.counted or "player"]
+        return f"The screen shows {answer} {entry.one if answer == 1 else entry.plural}."
+
+
+def visible_kinds(scene: Scene) -> set[str]:
+    """The kinds of everything that the picture shows, pellets included."""
+    pellets = {"power-pellet" if p.power else "pellet" for p in scene.pellets or () if p.visible}
+    return pellets | {thing.kind for thing in scene.objects if thing.visible}
