@@ -54,7 +54,7 @@ class Sheet:
         walls = self._spread(self._sight.walls)
         hollow = self._sight.walls & (brightest_channel(self._sight.picture) < _HOLLOW)
         if hollow.any():
-            stripes = _diagonals(self.ink.shape, 5 * self._line) < self._line
+            stripes = _diagonals(self.ink.shape, 8 * self._line) < self._line
             self.ink[self._spread(hollow) & stripes & ~self._kept] = GREY
         self.ink[walls & _grown(~walls, self._line) & ~self._kept] = WHITE
 

@@ -1,6 +1,7 @@
 """Applying a view to one loose screenshot, which has no labels."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
@@ -66,7 +67,7 @@ def preprocess(
             f"Use: framebench eval --preprocess {chosen.name}"
         )
     try:
-        scene, sight = _recognise(picture, _games(chosen, game), chosen)
+        scene, sight = _read(picture, _games(chosen, game), chosen)
     except NoPlayerError:
         if chosen.name not in _NEED_NO_PLAYER:
             raise
@@ -92,6 +93,20 @@ def preprocess(
     )
 
 
+def recognise(picture: Picture, games: Sequence[Game] | None = None) -> tuple[str, MazeSight]:
+    """The name of the maze game in a screenshot, and the player and walls seen there."""
+    games = _loadable() if games is None else games
+    # A game of this very size is the likeliest, and the quickest to try.
+    for game in sorted(games, key=lambda game: game.size != picture.shape[1::-1]):
+        if game.read_maze and (sight := game.read_maze(picture)):
+            return game.name, sight
+    tried = ", ".join(game.name for game in games if game.read_maze or game.read_pictures)
+    raise NoPlayerError(
+        f"No player was found in the picture (games tried: {tried or 'none'}). It must show the "
+        "whole screen of one of them during play, with the player in sight."
+    )
+
+
 def _games(view: View, name: str | None) -> list[Game]:
     if name is None:
         return [game for game in _loadable() if game.read_maze or not view.needs_maze]
@@ -105,31 +120,31 @@ def _games(view: View, name: str | None) -> list[Game]:
     return [game]
 
 
-def _loadable() -> Iterator[Game]:
+def _loadable() -> list[Game]:
+    games = []
     for name in GAMES.names():
-        try:
-            yield GAMES.get(name)
-        except InputError:
-            continue  # A broken plug-in is reported when it is asked for by name.
+        with suppress(InputError):  # A broken plug-in is reported when it is asked for by name.
+            games.append(GAMES.get(name))
+    return games
 
 
-def _recognise(picture: Picture, games: list[Game], view: View) -> tuple[Scene, MazeSight | None]:
-    for game in games:
-        sight = game.read_maze(picture) if game.read_maze else None
-        screen = sight.picture if sight else picture
-        native = screen.shape[1::-1] == game.size
-        scene = game.read_pictures([screen]) if game.read_pictures and native else None
-        if sight:
-            # Only a lossless screen yields its ghosts and pellets.
-            seen = scene or Scene(game=game.name, objects=(sight.player,), unsettled=("others",))
-            return replace(seen, open_directions=sight.open_directions), sight
-        if scene and scene.player and not view.needs_maze:
+def _read(picture: Picture, games: list[Game], view: View) -> tuple[Scene, MazeSight | None]:
+    try:
+        name, sight = recognise(picture, games)
+    except NoPlayerError:
+        scenes = () if view.needs_maze else (_scene(game, picture) for game in games)
+        if scene := next((scene for scene in scenes if scene and scene.player), None):
             return scene, None
-    tried = ", ".join(game.name for game in games if game.read_maze or game.read_pictures)
-    raise NoPlayerError(
-        f"No player was found in the picture (games tried: {tried or 'none'}). It must show the "
-        "whole screen of one of them during play, with the player in sight."
-    )
+        raise
+    # Only a lossless screen yields its ghosts and pellets.
+    scene = _scene(GAMES.get(name), sight.picture)
+    seen = scene or Scene(game=name, objects=(sight.player,), unsettled=("others",))
+    return replace(seen, open_directions=sight.open_directions), sight
+
+
+def _scene(game: Game, picture: Picture) -> Scene | None:
+    native = picture.shape[1::-1] == game.size
+    return game.read_pictures([picture]) if game.read_pictures and native else None
 
 
 def _checked_scale(picture: Picture, scale: int | None) -> int:

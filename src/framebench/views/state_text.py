@@ -134,9 +134,10 @@ def _size(thing: GameObject) -> str:
 
 def _offset(thing: GameObject, player: GameObject) -> str:
     across, down = thing.x - player.x, thing.y - player.y
-    sideways = f"{abs(across):g} pixels {'right' if across > 0 else 'left'} of"
-    upright = f"{abs(down):g} pixels {'below' if down > 0 else 'above'}"
-    return f"{sideways if across else 'in line with'} and {upright if down else 'level with'} the player"
+    sideways = f"{abs(across):g} pixels to the {'right' if across > 0 else 'left'}"
+    upright = f"{abs(down):g} pixels {'down' if down > 0 else 'up'}"
+    parts = [text for text, length in ((sideways, across), (upright, down)) if length]
+    return f"from the player, {' and '.join(parts)}" if parts else "right on the player"
 
 
 VIEWS.register(

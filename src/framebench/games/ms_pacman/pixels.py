@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from framebench.games.ms_pacman import sprites
 from framebench.games.ms_pacman.implied import implied_scene
@@ -26,6 +27,7 @@ from framebench.games.scene import GameObject, Pellet, Scene
 from framebench.games.vision.colours import (
     Field,
     brightest_channel,
+    brightness,
     distances,
     exactly,
     near,
@@ -78,13 +80,14 @@ _OTHERS = [*sprites.GHOST_COLOURS.values(), sprites.EDIBLE]
 # The console draws walls in blocks, 40 across and one to a row of cells, and mirrors the left half.
 _BLOCK_WIDTH, _BLOCKS_ACROSS, _TOP = 4, 40, 2
 _BOTTOM = _TOP + CELL_HEIGHT * len(ROW_Y)
-_THIN = 5
+_HOUSE, _THIN = slice(17, 23), 5
+"""In the middle, the roof and the floor of the ghosts' house are only this many lines thick."""
 _FIELD = Box(0, 1, WIDTH, MAZE_HEIGHT)
 
 _FLOOR_TOLERANCE = 45
 _MOST_COVERED = 0.025
 """All the sprites together cover less of the maze: any more, and the picture is not lossless."""
-_WORST_FIT = 52.0**2
+_WORST_FIT = 41.0**2
 _TURNS_WITHIN = 3
 """How many pixels short of a junction, or past it, she still counts as standing in it."""
 
@@ -145,32 +148,35 @@ def _board(picture: Picture) -> _Board | None:
     cut = picture[_TOP:_BOTTOM].reshape(len(ROW_Y), CELL_HEIGHT, _BLOCKS_ACROSS, _BLOCK_WIDTH, 3)
     insides = cut[:, 1:-1, :, 1:-1]
     solid = (~near(insides, floor, _FLOOR_TOLERANCE)).all(axis=(1, 3))
-    if not 0.15 < solid.mean() < 0.55:
+    if not 0.15 < solid.mean() < 0.55 or (solid != solid[:, ::-1]).mean() > 0.1:
         return None
     wall = np.median(insides[:, 4, :, 0][solid], axis=0)
     ground = np.array([floor, wall], dtype=np.float32)
+    # The bottom wall, two lines thick, shows whether the screen was cut out in the right place.
+    edge = brightness(np.median(picture[_BOTTOM - 2 : MAZE_HEIGHT + 2], axis=1))
+    if edge[2:4].mean() < 0.7 * brightness(wall) or edge[[0, -1]].max() > 0.6 * brightness(wall):
+        return None
     return _Board(ground, *_walls(insides, ground))
 
 
 def _walls(insides: Picture, ground: Field) -> tuple[Mask, Mask]:
     """Which blocks hold a wall, and which pixels do."""
-    from skimage.morphology import opening
-
     # Sprites abstain, so a block that one covers is decided by the rest of it and by its mirror.
-    votes = nearest(insides, np.concatenate([ground, np.float32([sprites.PLAYER, *_OTHERS])]))
+    errors = distances(insides, [*ground, sprites.PLAYER, *_OTHERS])
+    votes = (errors[1] < errors[0]).astype(np.uint8)
+    votes[errors[2:].min(axis=0) * 4 < errors[:2].min(axis=0)] = 2
+    votes = np.concatenate([votes, votes[:, :, ::-1]], axis=3)
 
-    def solid(rows: slice) -> Mask:
-        floor, wall = ((votes[:, rows] == n).sum(axis=(1, 3)) for n in (0, 1))
-        floor, wall = floor + floor[:, ::-1], wall + wall[:, ::-1]
-        found: Mask = (wall > 5 * floor) & (wall >= 4)
+    def solid(part: NDArray[np.uint8], axes: tuple[int, ...]) -> Mask:
+        floor, wall = ((part == n).sum(axis=axes) for n in (0, 1))
+        found: Mask = (wall > 5 * floor) & (wall > np.prod([part.shape[n] for n in axes]) / 4)
         return found
 
-    blocks = solid(slice(None))
+    blocks = solid(votes, (1, 3))
     bands = blocks[:, None].repeat(CELL_HEIGHT, axis=1)
-    # The roof and the floor of the ghosts' house are thin. So is a power pellet, but not as long.
     for read, drawn in ((slice(3), slice(_THIN)), (slice(-3, None), slice(-_THIN, None))):
-        thin = opening(solid(read) & ~blocks, np.ones((1, 5), dtype=np.bool_))
-        bands[:, drawn] |= thin[:, None]
+        thin = solid(votes[:, read, _HOUSE], (1, 2, 3)) & ~blocks[:, _HOUSE].any(axis=1)
+        bands[thin, drawn, _HOUSE] = True
     walls = np.zeros((HEIGHT, WIDTH), dtype=np.bool_)
     walls[1:MAZE_HEIGHT] = True
     walls[_TOP:_BOTTOM] = bands.reshape(-1, _BLOCKS_ACROSS).repeat(_BLOCK_WIDTH, axis=1)
@@ -181,13 +187,13 @@ def _player(picture: Picture, board: _Board) -> GameObject | None:
     # In a tunnel she is drawn half on each side of the screen.
     margin = ((0, 0), (SPRITE_WIDTH, SPRITE_WIDTH))
     field = np.pad(picture[:MAZE_HEIGHT], (*margin, (0, 0)), mode="wrap")
-    free = np.pad(~board.walls[:MAZE_HEIGHT], margin, mode="wrap")
-    errors = distances(field, np.float32([sprites.PLAYER, board.ground[1]]))
+    walls = np.pad(board.walls[:MAZE_HEIGHT], margin, mode="wrap")
+    errors = distances(field, [sprites.PLAYER])[0]
     # The first tolerance is quick, and enough for a sharp picture.
-    for tolerance, worst in ((8, 20.0**2), (45, _WORST_FIT)):
-        seeds = free & (errors[0] < tolerance**2) & (errors[0] < errors[1])
+    for tolerance, worst in ((8, 20.0**2), (55, _WORST_FIT)):
+        seeds = ~walls & (errors < tolerance**2)
         fit = find_sprite(
-            field, seeds, _PLAYER, sprites.PLAYER, ground=board.ground, others=_OTHERS
+            field, seeds, _PLAYER, sprites.PLAYER, ground=board.ground, others=_OTHERS, walls=walls
         )
         if fit and fit.error <= worst:
             return _thing("player", "player", fit.left - SPRITE_WIDTH, fit.top)

@@ -52,6 +52,11 @@ def exactly(picture: Picture, colour: Colour) -> Mask:
     return same
 
 
+def brightness(pixels: ArrayLike) -> Field:
+    luma: Field = np.asarray(pixels, dtype=np.float32) @ _AXES[0]
+    return luma
+
+
 def brightest_channel(picture: Picture) -> NDArray[np.uint8]:
     """How far each pixel is from black. A deep blue counts as much as a deep green."""
     peak: NDArray[np.uint8] = np.maximum(

@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from framebench.games.vision.colours import Colour, Field, distances
+from framebench.games.vision.colours import Colour, Field, brightness, distances
 from framebench.games.vision.sight import Mask
 from framebench.pictures import Picture
 
 # A pixel beside the shape may belong to another sprite, but that is the rarer explanation.
 _OVERLAP_COST = 30.0**2
+_IN_A_WALL = 255.0**2
+_BRIGHTNESS_TOLERANCE = 20
 
 
 class Fit(NamedTuple):
@@ -48,24 +50,32 @@ def find_sprite(
     *,
     ground: Sequence[Colour] | Field,
     others: Sequence[Colour],
+    walls: Mask | None = None,
 ) -> Fit | None:
     """The best fit of any pose over a patch of `seeds`, for a sprite that nothing covers.
 
     Inside the pose the picture should have `colour`, and around it a colour of the `ground` or
     of `others`. Errors are summed and never thresholded, so blur and JPEG noise move no fit far.
+    No pose lies in `walls`.
     """
     _, height, width = poses.shape
     palette = np.array([colour, *ground, *others], dtype=np.float32)
     fits = []
-    for rows, columns in blobs(seeds, least=4):
+    for rows, columns in blobs(seeds, least=int(poses.sum(axis=(1, 2)).min()) // 3):
         top, left = max(rows.start - height + 2, 0), max(columns.start - width + 2, 0)
-        errors = distances(
-            picture[top : rows.stop + height - 2, left : columns.stop + width - 2], palette
-        )
+        area = slice(top, rows.stop + height - 2), slice(left, columns.stop + width - 2)
+        errors = distances(picture[area], palette)
+        if walls is not None:
+            errors[0][walls[area]] = _IN_A_WALL
         errors[1 + len(ground) :] += _OVERLAP_COST
         if fit := best_fit(errors[0], errors[1:].min(axis=0), poses):
             fits.append(fit._replace(left=fit.left + left, top=fit.top + top))
-    return min(fits, default=None)
+    for fit in sorted(fits):
+        body = picture[fit.top : fit.top + height, fit.left : fit.left + width][poses[fit.shape]]
+        # Blur dims a thin shape's edges and JPEG drains its hue, but its core stays as bright.
+        if abs(np.percentile(brightness(body), 75) - brightness(colour)) <= _BRIGHTNESS_TOLERANCE:
+            return fit
+    return None
 
 
 def best_fit(inside: Field, outside: Field, poses: Mask) -> Fit | None:

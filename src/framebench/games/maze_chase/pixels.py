@@ -1,0 +1,209 @@
+"""The cartridge as a classical program sees it: from pixels, with no RAM.
+
+A wall is a magenta line around a black inside, two pixels within the edge of its cells. Those
+lines give the grid of cells, wherever it has scrolled to, and then the walls.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from framebench.games.scene import DIRECTIONS, STEP, GameObject
+from framebench.games.vision.colours import brightest_channel, near
+from framebench.games.vision.screenshots import in_any_screenshot
+from framebench.games.vision.sight import Box, Mask, MazeSight
+from framebench.games.vision.sprites import blobs
+from framebench.pictures import Picture
+
+WIDTH, HEIGHT, BAR, CELL, SPRITE = 256, 224, 16, 16, 14
+_BAR_COLOUR, _PLAYER, _DOOR = (24, 24, 57), (255, 231, 0), (115, 132, 165)
+
+_LINES = (2, 3, 12, 13)
+"""Where in a cell a wall's lines may lie."""
+_INSET = _LINES[0]
+_TURNS_WITHIN = 3
+
+
+class _Board(NamedTuple):
+    """The cells that are on screen, if only in part."""
+
+    left: int
+    top: int
+    """The first cell's corner in the picture."""
+    walls: Mask
+    doors: Mask
+    lines: Mask
+    """The picture's magenta pixels."""
+
+    def cell_at(self, x: float, y: float) -> tuple[int, int]:
+        return int((y + 0.5 - self.top) // CELL), int((x + 0.5 - self.left) // CELL)
+
+    def centre(self, row: int, column: int) -> tuple[float, float]:
+        return self.left + CELL * (column + 0.5) - 0.5, self.top + CELL * (row + 0.5) - 0.5
+
+    def cut(self, mask: Mask, outside: bool = False) -> Mask:
+        """A mask of the picture as rows x columns of cells, each CELL x CELL."""
+        return _cut(mask, self.left, self.top, outside)
+
+
+def look(picture: Picture) -> MazeSight | None:
+    """The player and the walls on a native-size screen, which may be blurred or noisy."""
+    board = _board(picture)
+    player = _player(picture) if board else None
+    if board is None or player is None:
+        return None
+    ways = _open_directions(board, player)
+    if ways is None:
+        return None
+    walls = _wall_pixels(board)
+    things = (brightest_channel(picture) > 96) & ~board.lines & ~walls
+    things[:BAR] = True
+    return MazeSight(
+        picture=picture, player=player, open_directions=ways, walls=walls, things=things
+    )
+
+
+def _below_the_bar(picture: Picture) -> Iterator[Box]:
+    """The screen, found by its score bar. Emulators add black lines above and below it."""
+    height, width = picture.shape[:2]
+    is_bar = (
+        near(picture[: height // 3, :: max(1, width // 128)], _BAR_COLOUR, 18).mean(axis=1) > 0.3
+    )
+    if not is_bar.any():
+        return
+    top = int(is_bar.argmax())
+    # 239 or 240 lines with the picture from line 7 or 8; or as many lines below as above.
+    for lines, first in ((HEIGHT, 0), (239, 7), (240, 8), (239, 0)):
+        if abs(top - first * height / lines) <= max(1, height / lines):
+            yield Box(0, first * height / lines, width, (first + HEIGHT) * height / lines)
+    columns = np.flatnonzero(near(picture[top + 1], _BAR_COLOUR, 18))
+    if len(columns):
+        yield Box(int(columns[0]), top, int(columns[-1]) + 1, height - top)
+
+
+read_maze = in_any_screenshot(look, (WIDTH, HEIGHT), [_below_the_bar])
+
+
+def _board(picture: Picture) -> _Board | None:
+    """None unless the picture has the score bar, and magenta lines that lie on a grid."""
+    if near(picture[:BAR], _BAR_COLOUR, 24).mean() < 0.4:
+        return None
+    red, green, blue = (picture[..., n].astype(np.int16) for n in range(3))
+    magenta = np.minimum(red, blue) - green
+    magenta[:BAR] = 0
+    # JPEG drains a thin line's hue, so the bar is set by the picture's own strongest lines.
+    strongest = np.percentile(magenta[BAR::3, ::3], 97)
+    if strongest < 50:
+        return None
+    lines = magenta > 0.55 * strongest
+    left = _phase(lines.sum(axis=0))
+    top = _phase(lines[BAR:].sum(axis=1)) + BAR
+    cells = _cut(lines, left, top)
+    lined = cells[:, :, 2:-2, 2:-2].sum(axis=(2, 3)) >= _enough(left, top)
+    grey = _cut(near(picture, _DOOR, 30), left, top)
+    doors = (
+        (grey[:, :, 7:9].sum(axis=(2, 3)) >= 12)
+        & ~lined
+        & np.roll(lined, 1, axis=1)
+        & np.roll(lined, -1, axis=1)
+    )
+    return _Board(left, top, lined | _enclosed(cells, lined, left, top), doors, lines)
+
+
+def _phase(counts: np.ndarray) -> int:
+    """Where the first cell starts, from -15 to 0, given the line pixels along one axis."""
+    folded = counts.reshape(-1, CELL).sum(axis=0)
+    fits = sum(np.roll(folded, -offset) for offset in _LINES)
+    return -(-int(np.argmax(fits)) % CELL)
+
+
+def _cut(mask: Mask, left: int, top: int, outside: bool = False) -> Mask:
+    before = (BAR - top, -left)
+    padded = np.pad(mask[BAR:], [(n, -n % CELL) for n in before], constant_values=outside)
+    return padded.reshape(len(padded) // CELL, CELL, -1, CELL).swapaxes(1, 2)
+
+
+def _enough(left: int, top: int) -> np.ndarray:
+    """For each cell, how many line pixels make it a wall: fewer where the screen cuts it."""
+    shown = _cut(np.ones((HEIGHT, WIDTH), dtype=np.bool_), left, top)
+    least: np.ndarray = np.where(shown.all(axis=(2, 3)), 4, 1)
+    return least
+
+
+def _enclosed(cells: Mask, lined: Mask, left: int, top: int) -> Mask:
+    """The cells without a line that lie inside a wall: no neighbour turns a line towards them."""
+    from skimage.measure import label
+
+    shown = _cut(np.ones((HEIGHT, WIDTH), dtype=np.bool_), left, top)
+    # Of a cell at the edge, too little may show to reach its line.
+    known = shown[:, :, 3:-3, 3:-3].any(axis=(2, 3))
+    regions = label(~lined & known, connectivity=1)
+    framed = np.pad(regions, 1)
+    votes = np.zeros(regions.max() + 1)
+    middle, first, last = slice(6, 10), slice(2, 4), slice(12, 14)
+    sides = {
+        "up": (first, middle),
+        "down": (last, middle),
+        "left": (middle, first),
+        "right": (middle, last),
+    }
+    for way, side in sides.items():
+        across, down = STEP[way]
+        facing = np.roll(framed, (-down, -across), axis=(0, 1))[1:-1, 1:-1]
+        voters = lined & shown[:, :, *side].all(axis=(2, 3))
+        drawn = cells[:, :, *side].sum(axis=(2, 3)) >= 3
+        np.add.at(votes, facing[voters], np.where(drawn[voters], -1, 1))
+    inside: Mask = (votes[regions] > 0) & (regions > 0)
+    return inside
+
+
+def _wall_pixels(board: _Board) -> Mask:
+    """The walls' lines and all that they enclose, and the door."""
+    from skimage.morphology import erosion
+
+    # Every edge of a wall lies on an even pixel of its cell, so half the resolution will do.
+    half, inset = CELL // 2, _INSET // 2
+    cells = np.pad(board.walls, 1, mode="edge").repeat(half, axis=0).repeat(half, axis=1)
+    solid = erosion(cells, np.ones((2 * inset + 1,) * 2, dtype=np.bool_))[half:-half, half:-half]
+    solid = solid.repeat(2, axis=0).repeat(2, axis=1)
+    for row, column in np.argwhere(board.doors) * CELL:
+        solid[row + 7 : row + 9, column : column + CELL] = True
+    walls = np.zeros((HEIGHT, WIDTH), dtype=np.bool_)
+    walls[BAR:] = solid[BAR - board.top :, -board.left :][: HEIGHT - BAR, :WIDTH]
+    return walls
+
+
+def _player(picture: Picture) -> GameObject | None:
+    yellow = near(picture, _PLAYER, 45)
+    yellow[:BAR] = False
+    for rows, columns in blobs(yellow, least=40):
+        if all(SPRITE / 2 <= side.stop - side.start <= SPRITE + 2 for side in (rows, columns)):
+            x, y = _middle(columns, WIDTH), _middle(rows, HEIGHT)
+            return GameObject("player", "player", x, y, width=SPRITE, height=SPRITE)
+    return None
+
+
+def _middle(span: slice, limit: int) -> float:
+    """The centre of a sprite that covers `span`, and may run off the screen in the tunnel."""
+    start, stop = int(span.start), int(span.stop)
+    if start == 0:
+        start = stop - SPRITE
+    elif stop == limit:
+        stop = start + SPRITE
+    return (start + stop - 1) / 2
+
+
+def _open_directions(board: _Board, player: GameObject) -> tuple[str, ...] | None:
+    row, column = board.cell_at(player.x, player.y)
+    # Beyond the screen's edge, she can only be looking along the tunnel.
+    blocked = np.pad(board.walls | board.doors, 2)
+    if blocked[row + 2, column + 2]:
+        return None
+    x, y = board.centre(row, column)
+    across, down = abs(player.x - x), abs(player.y - y)
+    if max(across, down) > _TURNS_WITHIN:
+        return ("left", "right") if across > down else ("up", "down")
+    return tuple(
+        d for d in DIRECTIONS if not blocked[row + 2 + STEP[d][1], column + 2 + STEP[d][0]]
+    )
