@@ -4,20 +4,36 @@ A wall is a magenta line around a black inside, two pixels within the edge of it
 lines give the grid of cells, wherever it has scrolled to, and then the walls.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from framebench.games.scene import DIRECTIONS, STEP, GameObject
-from framebench.games.vision.colours import brightest_channel, near
+from framebench.emulators.libretro import HEIGHT, WIDTH
+from framebench.games.maze_chase.implied import implied_scene
+from framebench.games.maze_chase.maze import CELL, Maze
+from framebench.games.scene import DIRECTIONS, STEP, GameObject, Pellet, Scene
+from framebench.games.vision.colours import brightest_channel, exactly, near
 from framebench.games.vision.screenshots import in_any_screenshot
 from framebench.games.vision.sight import Box, Mask, MazeSight
-from framebench.games.vision.sprites import blobs
+from framebench.games.vision.sprites import blobs, find_all, shapes
 from framebench.pictures import Picture
 
-WIDTH, HEIGHT, BAR, CELL, SPRITE = 256, 224, 16, 16, 14
+BAR, SPRITE = 16, 14
+"""The height of the score bar, and the side of a sprite."""
 _BAR_COLOUR, _PLAYER, _DOOR = (24, 24, 57), (255, 231, 0), (115, 132, 165)
+_WHITE, _PUPIL = (255, 255, 255), (16, 24, 115)
+_GHOSTS = {
+    (255, 24, 24): ("red", "normal"),
+    (255, 165, 206): ("pink", "normal"),
+    (0, 231, 247): ("cyan", "normal"),
+    (255, 140, 16): ("orange", "normal"),
+    (41, 66, 255): ("", "edible"),
+    (156, 173, 255): ("", "edible"),
+}
+_EYES = shapes("####..####\n" * 4)
+_EYES_AT = (2, 3)
 
 _LINES = (2, 3, 12, 13)
 """Where in a cell a wall's lines may lie."""
@@ -41,10 +57,6 @@ class _Board(NamedTuple):
 
     def centre(self, row: int, column: int) -> tuple[float, float]:
         return self.left + CELL * (column + 0.5) - 0.5, self.top + CELL * (row + 0.5) - 0.5
-
-    def cut(self, mask: Mask, outside: bool = False) -> Mask:
-        """A mask of the picture as rows x columns of cells, each CELL x CELL."""
-        return _cut(mask, self.left, self.top, outside)
 
 
 def look(picture: Picture) -> MazeSight | None:
@@ -85,6 +97,28 @@ def _below_the_bar(picture: Picture) -> Iterator[Box]:
 read_maze = in_any_screenshot(look, (WIDTH, HEIGHT), [_below_the_bar])
 
 
+def read_pictures(pictures: Sequence[Picture]) -> Scene | None:
+    """The scene in the last picture, which must be lossless and of native size."""
+    picture = pictures[-1]
+    if picture.shape[:2] != (HEIGHT, WIDTH) or exactly(picture[:BAR], _BAR_COLOUR).mean() < 0.5:
+        return None
+    board = _board(picture)
+    player = _player(picture) if board else None
+    if board is None or player is None:
+        return None
+    sprites = [player, *_ghosts(picture)]
+    white, pupils = exactly(picture, _WHITE), exactly(picture, _PUPIL)
+    for sprite in sprites:
+        white[_box(sprite)] = pupils[_box(sprite)] = False
+    for eyes in _eyes(white, pupils):
+        sprites.append(eyes)
+        white[_box(eyes)] = False
+    whole = _cut(np.ones_like(white), board.left, board.top).all(axis=(2, 3))
+    free = np.argwhere(whole & ~board.walls & ~board.doors).tolist()
+    maze = Maze((row, column) for row, column in free)
+    return implied_scene(maze, (board.left, board.top), sprites, _pellets(board, white))
+
+
 def _board(picture: Picture) -> _Board | None:
     """None unless the picture has the score bar, and magenta lines that lie on a grid."""
     if near(picture[:BAR], _BAR_COLOUR, 24).mean() < 0.4:
@@ -100,7 +134,8 @@ def _board(picture: Picture) -> _Board | None:
     left = _phase(lines.sum(axis=0))
     top = _phase(lines[BAR:].sum(axis=1)) + BAR
     cells = _cut(lines, left, top)
-    lined = cells[:, :, 2:-2, 2:-2].sum(axis=(2, 3)) >= _enough(left, top)
+    shown = _cut(np.ones_like(lines), left, top)
+    lined = cells[:, :, 2:-2, 2:-2].sum(axis=(2, 3)) >= np.where(shown.all(axis=(2, 3)), 4, 1)
     grey = _cut(near(picture, _DOOR, 30), left, top)
     doors = (
         (grey[:, :, 7:9].sum(axis=(2, 3)) >= 12)
@@ -108,34 +143,27 @@ def _board(picture: Picture) -> _Board | None:
         & np.roll(lined, 1, axis=1)
         & np.roll(lined, -1, axis=1)
     )
-    return _Board(left, top, lined | _enclosed(cells, lined, left, top), doors, lines)
+    return _Board(left, top, lined | _enclosed(cells, shown, lined), doors, lines)
 
 
-def _phase(counts: np.ndarray) -> int:
+def _phase(counts: NDArray[np.intp]) -> int:
     """Where the first cell starts, from -15 to 0, given the line pixels along one axis."""
     folded = counts.reshape(-1, CELL).sum(axis=0)
     fits = sum(np.roll(folded, -offset) for offset in _LINES)
     return -(-int(np.argmax(fits)) % CELL)
 
 
-def _cut(mask: Mask, left: int, top: int, outside: bool = False) -> Mask:
+def _cut(mask: Mask, left: int, top: int) -> Mask:
+    """A mask of the picture as rows x columns of cells, each CELL x CELL."""
     before = (BAR - top, -left)
-    padded = np.pad(mask[BAR:], [(n, -n % CELL) for n in before], constant_values=outside)
+    padded = np.pad(mask[BAR:], [(n, -n % CELL) for n in before])
     return padded.reshape(len(padded) // CELL, CELL, -1, CELL).swapaxes(1, 2)
 
 
-def _enough(left: int, top: int) -> np.ndarray:
-    """For each cell, how many line pixels make it a wall: fewer where the screen cuts it."""
-    shown = _cut(np.ones((HEIGHT, WIDTH), dtype=np.bool_), left, top)
-    least: np.ndarray = np.where(shown.all(axis=(2, 3)), 4, 1)
-    return least
-
-
-def _enclosed(cells: Mask, lined: Mask, left: int, top: int) -> Mask:
+def _enclosed(cells: Mask, shown: Mask, lined: Mask) -> Mask:
     """The cells without a line that lie inside a wall: no neighbour turns a line towards them."""
     from skimage.measure import label
 
-    shown = _cut(np.ones((HEIGHT, WIDTH), dtype=np.bool_), left, top)
     # Of a cell at the edge, too little may show to reach its line.
     known = shown[:, :, 3:-3, 3:-3].any(axis=(2, 3))
     regions = label(~lined & known, connectivity=1)
@@ -179,17 +207,52 @@ def _player(picture: Picture) -> GameObject | None:
     yellow[:BAR] = False
     for rows, columns in blobs(yellow, least=40):
         if all(SPRITE / 2 <= side.stop - side.start <= SPRITE + 2 for side in (rows, columns)):
-            x, y = _middle(columns, WIDTH), _middle(rows, HEIGHT)
-            return GameObject("player", "player", x, y, width=SPRITE, height=SPRITE)
+            return _sprite("player", "player", "normal", rows, columns)
     return None
 
 
-def _middle(span: slice, limit: int) -> float:
-    """The centre of a sprite that covers `span`, and may run off the screen in the tunnel."""
+def _ghosts(picture: Picture) -> Iterator[GameObject]:
+    for colour, (name, state) in _GHOSTS.items():
+        body = exactly(picture, colour)
+        for rows, columns in blobs(body, least=SPRITE * 3) if body.any() else ():
+            yield _sprite("ghost", name, state, rows, columns)
+
+
+def _eyes(white: Mask, pupils: Mask) -> Iterator[GameObject]:
+    """What is left of eaten ghosts. An eye is as large as a pellet, but has a pupil."""
+    if not pupils.any():
+        return
+    from skimage.morphology import dilation
+
+    own = (white | pupils) & dilation(pupils, np.ones((5, 5), dtype=np.bool_))
+    for fit in find_all(own, np.zeros_like(own), _EYES, least=int(_EYES.sum())):
+        x, y = fit.left - _EYES_AT[0] + (SPRITE - 1) / 2, fit.top - _EYES_AT[1] + (SPRITE - 1) / 2
+        yield GameObject("ghost", "", x, y, "eyes", width=SPRITE, height=SPRITE)
+
+
+def _pellets(board: _Board, white: Mask) -> Iterator[Pellet]:
+    cells = _cut(white, board.left, board.top)
+    for row, column in np.argwhere(cells[:, :, 6:10, 6:10].all(axis=(2, 3))).tolist():
+        power = bool(cells[row, column].sum() > 4 * 4)
+        yield Pellet(*board.centre(row, column), power, True, row, column)
+
+
+def _sprite(kind: str, name: str, state: str, rows: slice, columns: slice) -> GameObject:
+    x, y = _middle(columns, 0, WIDTH), _middle(rows, BAR, HEIGHT)
+    return GameObject(kind, name, x, y, state, width=SPRITE, height=SPRITE)
+
+
+def _box(sprite: GameObject) -> tuple[slice, slice]:
+    left, top = round(sprite.x - (SPRITE - 1) / 2), round(sprite.y - (SPRITE - 1) / 2)
+    return slice(max(top, 0), top + SPRITE), slice(max(left, 0), left + SPRITE)
+
+
+def _middle(span: slice, low: int, high: int) -> float:
+    """The centre of a sprite that covers `span`, and may run off the screen."""
     start, stop = int(span.start), int(span.stop)
-    if start == 0:
+    if start == low:
         start = stop - SPRITE
-    elif stop == limit:
+    elif stop == high:
         stop = start + SPRITE
     return (start + stop - 1) / 2
 

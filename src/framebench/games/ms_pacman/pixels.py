@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from framebench.games.ms_pacman import sprites
-from framebench.games.ms_pacman.implied import implied_scene
+from framebench.games.ms_pacman.implied import NAME, implied_scene
 from framebench.games.ms_pacman.maze import (
     CELL_HEIGHT,
     COLUMN_X,
@@ -196,7 +196,7 @@ def _player(picture: Picture, board: _Board) -> GameObject | None:
             field, seeds, _PLAYER, sprites.PLAYER, ground=board.ground, others=_OTHERS, walls=walls
         )
         if fit and fit.error <= worst:
-            return _thing("player", "player", fit.left - SPRITE_WIDTH, fit.top)
+            return _thing("player", NAME, fit.left - SPRITE_WIDTH, fit.top)
     return None
 
 
@@ -248,7 +248,7 @@ def _ghosts(field: Picture, covered: Mask) -> Iterator[GameObject]:
 
 
 def _fruit(field: Picture, loose: Mask, maze: Maze) -> Iterator[GameObject]:
-    for name, colour in sprites.FRUIT_COLOURS.items():
+    for colour in dict.fromkeys(sprites.FRUIT_COLOURS.values()):
         own = exactly(field, colour)
         if colour == maze.wall:
             # The pear has the colour of the last maze. No pellet is as wide as it is.
@@ -259,7 +259,7 @@ def _fruit(field: Picture, loose: Mask, maze: Maze) -> Iterator[GameObject]:
         if np.count_nonzero(own) >= sprites.FEWEST_PIXELS["fruit"] // 2:
             rows, columns = np.nonzero(own)
             left = round((columns.min() + columns.max() + 1 - SPRITE_WIDTH) / 2)
-            yield _thing("fruit", name, left, int(rows.max()) + 1 - SPRITE_HEIGHT)
+            yield _thing("fruit", "", left, int(rows.max()) + 1 - SPRITE_HEIGHT)
             return
 
 
@@ -267,9 +267,11 @@ def _pellets(loose: Mask, covered: Mask, maze: Maze) -> Iterator[Pellet]:
     for cell, (x, y, _) in maze.places.items():
         left, top = round(x - 1.5), round(y - 0.5)
         if np.count_nonzero(loose[top : top + 2, left : left + 4]) >= 4:
-            above = slice(top - 4, top), slice(left, left + 4)
-            power = bool(loose[above].any() and (loose[above] | covered[above]).all())
-            yield Pellet(x, y - 1.5 if power else y, power, True, *cell)
+            area = slice(top - 5, top + 2), slice(left, left + 4)
+            lines = np.flatnonzero(loose[area].any(axis=1))
+            power = len(lines) > 2 and bool((loose[area] | covered[area])[1:-1].all())
+            middle = top - 5 + float(lines[0] + lines[-1]) / 2
+            yield Pellet(x, middle if power else y, power, True, *cell)
 
 
 def _thing(kind: str, name: str, left: int, top: int, state: str = "normal") -> GameObject:
