@@ -1,1 +1,24 @@
 """Maze Chase, the project's own SNES cartridge."""
+
+from framebench.emulators.libretro import HEIGHT, WIDTH
+from framebench.games.game import GAMES, Game
+from framebench.games.maze_chase.implied import NAME
+from framebench.games.maze_chase.machine import MazeChase
+from framebench.games.maze_chase.pixels import read_maze
+from framebench.games.scene import DIRECTIONS
+
+GAMES.register(
+    NAME,
+    Game(
+        name=NAME,
+        title="Maze Chase",
+        console="SNES",
+        size=(WIDTH, HEIGHT),
+        actions=DIRECTIONS,
+        is_maze=True,
+        art="Maze Chase and its art are part of framebench, under the MIT licence.",
+        boot=lambda setup: MazeChase(setup.core),
+        accepts=("core",),
+        read_maze=read_maze,
+    ),
+)

@@ -41,9 +41,14 @@ class Box(NamedTuple):
         across = view.left <= self.left and self.right <= view.right
         return across and view.top <= self.top and self.bottom <= view.bottom
 
+    @property
+    def window(self) -> tuple[slice, slice]:
+        """Its part of a picture, as an index."""
+        left, top, right, bottom = (max(edge, 0) for edge in self)
+        return slice(top, bottom), slice(left, right)
+
     def count(self, mask: NDArray[np.bool_]) -> int:
-        rows = slice(max(self.top, 0), max(self.bottom, 0))
-        return int(np.count_nonzero(mask[rows, max(self.left, 0) : max(self.right, 0)]))
+        return int(np.count_nonzero(mask[self.window]))
 
 
 class _Paint:

@@ -1,5 +1,6 @@
 """A SNES game that is known only through a profile."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 
@@ -51,8 +52,16 @@ class ProfiledMachine(Machine):
             self.emulator.step(action)
         pictures = (self.emulator.screen(),)
         self.emulator.restore(shown)
-        labels = self.read(replay, pictures)
+        labels = self.read_shown(pictures[-1])
         return labels and Moment(labels, pictures, ram, replay)
+
+    def read(self, replay: Replay, pictures: Sequence[Picture]) -> Labels | None:
+        self.rewind(replay)
+        return self.read_shown(pictures[-1])
+
+    @abstractmethod
+    def read_shown(self, picture: Picture) -> Labels | None:
+        """As `read`, with the emulator at the instant that the picture shows."""
 
     def trace(self, action: str, frames: int) -> list[bytes]:
         """The RAM after each frame of holding `action`. Leaves the state as it was."""
@@ -149,13 +158,13 @@ class OwnRom(ProfiledMachine):
             if frame % (10 * _GLANCE) == 0 and self.over():
                 return
 
-    def read(self, replay: Replay, pictures: Sequence[Picture]) -> Labels | None:
-        ram = self.rewind(replay)
+    def read_shown(self, picture: Picture) -> Labels | None:
+        ram = self.emulator.ram()
         traces = {d: self.trace(d, self.profile.probe.frames) for d in DIRECTIONS}
         ways = moves.open_directions(self.profile, ram, traces)
         if ways is None or self._turn_is_near(ways):
             return None
-        scene = read_scene(self.profile, ram, pictures[-1])
+        scene = read_scene(self.profile, ram, picture)
         if scene.player and not scene.player.visible:
             return None
         return Labels(moves.with_moves(self.profile, ram, scene, ways))

@@ -1,0 +1,132 @@
+"""Testing stored labels by routes that labelling does not take: raw pixels, and new play-outs."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from framebench.games.machine import Disagreement
+from framebench.games.maze_chase.implied import HOLD, HORIZON, STRIDE
+from framebench.games.maze_chase.maze import CELL
+from framebench.games.maze_chase.observing import PELLET_SIZE, SPRITE, VIEW
+from framebench.games.playouts import escapes
+from framebench.games.scene import DIRECTIONS, STEP, GameObject, Scene
+from framebench.games.snes.labels import Box
+from framebench.games.snes.machine import ProfiledMachine
+from framebench.games.snes.moves import is_open
+from framebench.pictures import Picture
+
+_PLAYER, _WALL, _DOOR, _WHITE, _EDIBLE = 0xFFE700, 0xE721E7, 0x7384A5, 0xFFFFFF, 0x2942FF
+_BODIES = {"red": 0xFF1818, "pink": 0xFFA5CE, "cyan": 0x00E7F7, "orange": 0xFF8C10}
+_PUPILS = 0x101873
+_PILL_SIZE = 10
+_PUPIL_PIXELS = 8
+_FEWEST_BODY_PIXELS = 100
+
+Colours = NDArray[np.int32]
+
+
+def against_pixels(scene: Scene, picture: Picture) -> Iterator[Disagreement]:
+    wide = picture.astype(np.int32)
+    colours: Colours = wide[..., 0] << 16 | wide[..., 1] << 8 | wide[..., 2]
+    colours[: VIEW.top] = 0
+    rows, columns = np.nonzero(colours == _PLAYER)
+    if not len(rows):
+        yield Disagreement("player", "the picture does not show her")
+        return
+    x, y = (columns.min() + columns.max()) / 2, (rows.min() + rows.max()) / 2
+    if scene.player is None or (scene.player.x, scene.player.y, scene.player.visible) != (
+        x,
+        y,
+        True,
+    ):
+        yield Disagreement("player", f"the picture has her at ({x}, {y})")
+    yield from _ghosts(scene.visible("ghost"), colours)
+    yield from _pellets(scene, colours)
+    ways, pellet_ways = [], []
+    for direction, (dx, dy) in STEP.items():
+        reach = range(SPRITE // 2 + 1, CELL + 1)
+        ray = np.concatenate([_at(colours, x + dx * far, y + dy * far, 2) for far in reach])
+        if not np.isin(ray, (_WALL, _DOOR)).any():
+            ways.append(direction)
+            if (_at(colours, x + dx * CELL, y + dy * CELL, PELLET_SIZE) == _WHITE).all():
+                pellet_ways.append(direction)
+    if scene.open_directions != tuple(ways):
+        yield Disagreement("open-directions", f"the picture shows {', '.join(ways)} open")
+    if scene.pellet_directions != tuple(pellet_ways):
+        shown = ", ".join(pellet_ways) or "none"
+        yield Disagreement("pellet-directions", f"the picture shows pellets next: {shown}")
+
+
+def _at(colours: Colours, x: float, y: float, size: int) -> Colours:
+    return colours[Box.around(x, y, size, size).window].ravel()
+
+
+def _ghosts(ghosts: tuple[GameObject, ...], colours: Colours) -> Iterator[Disagreement]:
+    unclaimed = np.isin(colours, (*_BODIES.values(), _EDIBLE, _PUPILS))
+    for ghost in ghosts:
+        pixels = _at(colours, ghost.x, ghost.y, SPRITE)
+        body = _EDIBLE if ghost.state == "edible" else _BODIES.get(ghost.name)
+        has_body = np.count_nonzero(pixels == body) >= _FEWEST_BODY_PIXELS
+        has_pupils = np.count_nonzero(pixels == _PUPILS) == _PUPIL_PIXELS
+        if (has_body, has_pupils) != (ghost.state != "eyes", ghost.state != "edible"):
+            yield Disagreement("objects", f"no {ghost.state} {ghost.name} ghost is at its label")
+        unclaimed[Box.around(ghost.x, ghost.y, SPRITE, SPRITE).window] = False
+    if unclaimed.any():
+        y, x = np.argwhere(unclaimed)[0]
+        yield Disagreement("objects", f"part of a ghost at ({x}, {y}) has no label")
+
+
+def _pellets(scene: Scene, colours: Colours) -> Iterator[Disagreement]:
+    unclaimed = colours == _WHITE
+    sprites = [Box.around(t.x, t.y, SPRITE, SPRITE) for t in scene.objects if t.visible]
+    for pellet in scene.pellets or ():
+        core = Box.around(pellet.x, pellet.y, PELLET_SIZE, PELLET_SIZE)
+        in_sight = core.inside(VIEW) and not any(map(core.overlaps, sprites))
+        drawn = in_sight and (colours[core.window] == _WHITE).all()
+        if pellet.visible != in_sight or drawn != in_sight:
+            yield Disagreement("pellets", f"the one at ({pellet.x}, {pellet.y}) is not as labelled")
+        elif drawn and pellet.power and (_at(colours, pellet.x, pellet.y, 6) == _WHITE).sum() < 20:
+            yield Disagreement("pellets", f"the one at ({pellet.x}, {pellet.y}) is not a pill")
+        size = _PILL_SIZE if pellet.power else PELLET_SIZE
+        unclaimed[Box.around(pellet.x, pellet.y, size, size).window] = False
+    for sprite in sprites:
+        unclaimed[sprite.window] = False
+    if unclaimed.any():
+        y, x = np.argwhere(unclaimed)[0]
+        yield Disagreement("pellets", f"part of a pellet at ({x}, {y}) has no label")
+
+
+def against_emulator(scene: Scene, machine: ProfiledMachine) -> Iterator[Disagreement]:
+    """Play each move again, watching through the profile, as for a stranger's ROM."""
+    emulator, profile = machine.emulator, machine.profile
+    state, ram = emulator.save(), emulator.ram()
+    lives, score = machine.lives(), machine.score() or 0
+    if tuple(move.action for move in scene.moves or ()) != DIRECTIONS:
+        yield Disagreement("legal", "the moves are not the four directions")
+        return
+    for move in scene.moves or ():
+        emulator.restore(state)
+        trace = []
+        for _ in range(2):
+            emulator.step(move.action)
+            trace.append(emulator.ram())
+        legal = is_open(profile, ram, move.action, trace)
+        if legal != move.legal:
+            yield Disagreement(
+                "legal", f"holding {move.action} {'moves' if legal else 'stops'} her"
+            )
+        if not legal:
+            continue
+        emulator.step(move.action, HOLD - len(trace))
+        if (reward := (machine.score() or 0) - score) != move.reward:
+            yield Disagreement("reward", f"{move.action} brings {reward} points")
+        survives = escapes(
+            emulator,
+            lost=lambda: machine.lives() != lives,
+            choices=lambda: ("noop", *DIRECTIONS),
+            stride=STRIDE,
+            horizon=HORIZON - HOLD,
+        )
+        if survives != move.survives:
+            yield Disagreement("survives", f"{move.action} is {'safe' if survives else 'fatal'}")

@@ -1,0 +1,120 @@
+"""A situation's labels before any play-out, and whether its picture settles them."""
+
+import functools
+from dataclasses import replace
+from itertools import combinations
+
+from framebench.emulators.libretro import HEIGHT, WIDTH
+from framebench.games.machine import Labels
+from framebench.games.maze_chase.implied import NAME, implied_scene
+from framebench.games.maze_chase.layouts import layout_number
+from framebench.games.maze_chase.maze import (
+    CELL,
+    FLOOR,
+    HOUSE,
+    PILL,
+    Cell,
+    Maze,
+    Point,
+    beside,
+    centre,
+    index,
+)
+from framebench.games.maze_chase.memory import EDIBLE, EYES, GHOSTS, Situation
+from framebench.games.scene import DIRECTIONS, GameObject, Pellet, Scene
+from framebench.games.snes.labels import Box
+from framebench.games.snes.profile import View
+
+VIEW = View(top=16, right=WIDTH, bottom=HEIGHT)
+SPRITE = 14
+PELLET_SIZE = 4
+CLEARED_WITHIN = 3
+"""A frame is `cleared` if no pellet lies within this many cells of her, along the corridors."""
+
+_STATES = {EDIBLE: "edible", EYES: "eyes"}
+
+whole_maze = functools.lru_cache(maxsize=4)(Maze.of)
+
+
+def origin(situation: Situation) -> Point:
+    """The picture's pixel at the maze's top left corner."""
+    return -situation.camera[0], VIEW.top - situation.camera[1]
+
+
+def in_picture(situation: Situation, point: Point) -> Point:
+    """The centre, in the picture, of a thing of even size."""
+    left, top = origin(situation)
+    return point[0] + left - 0.5, point[1] + top - 0.5
+
+
+def box(situation: Situation, point: Point, size: int = SPRITE) -> Box:
+    return Box.around(*in_picture(situation, point), size, size)
+
+
+def is_plain(situation: Situation) -> bool:
+    """Whether she is on a cell's centre, and nothing that matters is partly hidden.
+
+    The four cells around her are on screen, each ghost is wholly in view or wholly out of it, and
+    no sprite touches another or a pellet place beside her.
+    """
+    if situation.player != centre(situation.cell):
+        return False
+    if situation.cell not in whole_maze(situation.maze).exits:
+        return False
+    places = [centre(beside(situation.cell, direction)) for direction in DIRECTIONS]
+    ghosts = [box(situation, ghost.place) for ghost in situation.ghosts]
+    shown = [ghost for ghost in ghosts if ghost.overlaps(VIEW)]
+    sprites = [box(situation, situation.player), *shown]
+    return (
+        all(box(situation, place, CELL).inside(VIEW) for place in places)
+        and all(ghost.inside(VIEW) for ghost in shown)
+        and not any(a.overlaps(b) for a, b in combinations(sprites, 2))
+        and not any(box(situation, p, PELLET_SIZE).overlaps(g) for p in places for g in shown)
+    )
+
+
+def observe(situation: Situation, seen: Scene) -> Labels:
+    """The labels that follow from the sprites and pellets in `seen`."""
+    maze = whole_maze(situation.maze)
+    scene = implied_scene(maze, origin(situation), seen.objects, seen.pellets or ())
+    if any(move.legal and not move.survives for move in scene.moves or ()):
+        threat = "near"
+    else:
+        threat = "edible" if any(g.state == "edible" for g in scene.visible("ghost")) else "none"
+    full = sum(FLOOR < kind < HOUSE for kind in situation.maze)
+    return Labels(
+        replace(scene, maze=layout_number(situation.maze)),
+        threat=threat,
+        cleared=not any(situation.pellets[index(c)] for c in within(situation, CLEARED_WITHIN)),
+        pellets_left=round(
+            (len(situation.pellets) - situation.pellets.count(FLOOR)) / (full or 1), 4
+        ),
+    )
+
+
+def guess(situation: Situation) -> Labels:
+    """The labels, quickly and with no picture. It lists only the pellets beside her."""
+    objects = [GameObject("player", "player", *in_picture(situation, situation.player))]
+    for name, ghost in zip(GHOSTS, situation.ghosts, strict=True):
+        x, y = in_picture(situation, ghost.place)
+        visible = box(situation, ghost.place).inside(VIEW)
+        objects.append(GameObject("ghost", name, x, y, _STATES.get(ghost.state, "normal"), visible))
+    pellets = [
+        Pellet(*in_picture(situation, centre(cell)), kind == PILL, True, *cell)
+        for cell in within(situation, 1)
+        if (kind := situation.pellets[index(cell)])
+    ]
+    return observe(situation, Scene(game=NAME, objects=tuple(objects), pellets=tuple(pellets)))
+
+
+def within(situation: Situation, steps: int) -> list[Cell]:
+    away = whole_maze(situation.maze).steps(situation.cell)
+    return [cell for cell in away if away[cell] <= steps]
+
+
+def follows_from_screen(situation: Situation, scene: Scene) -> bool:
+    """Whether the part of the maze that is on screen implies the same moves."""
+    free = whole_maze(situation.maze).exits
+    shown = Maze(cell for cell in free if box(situation, centre(cell), CELL).inside(VIEW))
+    local = implied_scene(shown, origin(situation), scene.objects, scene.pellets or ())
+    return (local.moves, local.unsettled) == (scene.moves, scene.unsettled)
