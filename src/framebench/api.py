@@ -6,18 +6,28 @@ from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
-from framebench.analysis.summary import Summary, summarise
+from framebench.analysis.summary import Summary
 from framebench.dataset.store import Dataset
-from framebench.errors import FramebenchError, InputError
-from framebench.files.atomic import write_whole
+from framebench.errors import InputError
+from framebench.files.atomic import replacing, write_whole
 from framebench.report.html import write_report
 from framebench.runs.dry_run import Estimate, dry_run
 from framebench.runs.execute import execute, notes
 from framebench.runs.locking import locked
-from framebench.runs.merging import check_merge_out, merge_runs
+from framebench.runs.merging import merge_runs
 from framebench.runs.options import DatasetSource, ModelSource, Options, Order, make_order
 from framebench.runs.plan import Command
-from framebench.runs.run import REPORT, SUMMARY, Run, is_run, open_run, read_info, run_folder
+from framebench.runs.run import (
+    REPORT,
+    SCORES,
+    SUMMARY,
+    Run,
+    is_run,
+    open_run,
+    read_info,
+    run_folder,
+)
+from framebench.runs.score import written
 from framebench.runs.sending import StoppedError
 
 DEFAULT_DATASET = "quick"
@@ -91,18 +101,16 @@ def merge(shards: Iterable[str | PathLike[str]], out: str | PathLike[str]) -> Re
         from framebench.capture.capturing import merge_captures
 
         return merge_captures(folders, target)
-    check_merge_out(target)
-    with locked(target):
-        merge_runs(folders, target)
-        return _derive(target)
+    merge_runs(folders, target)
+    return rescore(target)
 
 
 def _carry_out(order: Order) -> Result:
     for note in notes(order):
         order.notify(note)
     with locked(order.folder):
-        stopped: FramebenchError | None = execute(order)
-        result = _derive(order.folder, stopped and str(stopped))
+        stopped = execute(order)
+        result = _derive(order.folder, str(stopped) if stopped else None)
     if stopped is not None and not isinstance(stopped, StoppedError):
         raise stopped
     return result
@@ -110,8 +118,9 @@ def _carry_out(order: Order) -> Result:
 
 def _derive(folder: Path, stopped: str | None = None) -> Result:
     run = open_run(folder)
-    run.write_scores()
-    summary = summarise(run)
-    write_whole(folder / SUMMARY, summary.model_dump_json(indent=2) + "\n")
-    write_report([run], folder / REPORT)
+    with replacing(folder / SCORES) as file:
+        (summary,) = write_report(
+            [run], folder / REPORT, scored=[written(run.scored_frames(), file)]
+        )
+    write_whole(folder / SUMMARY, summary.model_dump_json(indent=2, ensure_ascii=True) + "\n")
     return Result(run, summary, folder, run.counts.complete, stopped)

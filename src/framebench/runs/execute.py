@@ -1,20 +1,21 @@
 """Carrying out an order: ask the model, then the judge."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from framebench.errors import FramebenchError
 from framebench.models.model import Request
 from framebench.runs.asking import Asker
 from framebench.runs.background import run_to_end
 from framebench.runs.folder import prepare
-from framebench.runs.journal import Entry, Journal
-from framebench.runs.judge import judge_requests
+from framebench.runs.journal import Entry, Journal, Slot
+from framebench.runs.judge import Grader, judge_requests
 from framebench.runs.options import Order
 from framebench.runs.plan import Plan
 from framebench.runs.questioning import ask_plan, for_each
-from framebench.runs.run import verdict_slot
 from framebench.runs.selection import frames_among
 from framebench.runs.session import Session, open_session
+from framebench.runs.verdicts import Verdicts
 
 
 def execute(order: Order) -> FramebenchError | None:
@@ -73,31 +74,40 @@ def _settled(plan: Plan, journal: Journal) -> int:
 
 
 async def _ask_judge(order: Order, journal: Journal, asker: Asker) -> None:
-    asked: set[str] = set()
-    total = sum(1 for _ in _for_the_judge(order.plan, journal))
-    done = 0
+    total, done = sum(1 for _ in _for_the_judge(order.plan, journal)), 0
 
-    async def ask(item: tuple[str, Request]) -> None:
+    async def ask(wanted: tuple[Slot, Request]) -> None:
         nonlocal done
-        if item[0] not in asked:
-            asked.add(item[0])
-            await asker.ask({verdict_slot(item[0]): item[1]})
+        await asker.ask(dict([wanted]))
         done += 1
         order.progress(done, total)
 
-    order.notify(f"Asking the judge about {total:,} replies and descriptions of known truth.")
+    order.notify(f"The judge has {total:,} replies and descriptions of known truth to read.")
     await for_each(_for_the_judge(order.plan, journal), asker, ask)
 
 
-def _for_the_judge(plan: Plan, journal: Journal) -> Iterator[tuple[str, Request]]:
-    tasks = {task.name: task for rung in plan.rungs for task in rung.tasks}
+def _for_the_judge(plan: Plan, journal: Journal) -> Iterator[tuple[Slot, Request]]:
+    """Each request once. A reply whose verdict was unreadable is missing data, and goes again."""
+    verdicts, seen = Verdicts(journal), set[str]()
+    for requests, ungraded in _judged(plan, journal, Grader(verdicts)):
+        for key in sorted(requests.keys() - seen):
+            seen.add(key)
+            slot = verdicts.slot(key, afresh=ungraded)
+            yield slot, replace(requests[key], repeat=slot.repeat)
+
+
+def _judged(
+    plan: Plan, journal: Journal, grader: Grader
+) -> Iterator[tuple[dict[str, Request], bool]]:
+    """Requests to the judge by key, and whether they are about a reply that has no grade yet."""
+    tasks = {task.name: task for rung in plan.rungs for task in rung.tasks if task.conversation}
+    for frame in plan.frames():
+        for entry in journal.entries(frame.id).values():
+            if entry.reply is not None and (task := tasks.get(entry.task)):
+                reading = task.read(entry.reply, entry.finish, frame.game)
+                grade = grader.grade(task, frame, entry.reply, reading, plan.settings.history)
+                reply = (task, frame, entry.reply, entry.finish)
+                yield judge_requests([task], [], [reply]), grade is None
     # A shard measures the judge on its own frames, and on those that the merged run will use.
     for ids in {plan.ids, plan.unsharded_ids}:
-        yield from judge_requests(list(tasks.values()), frames_among(plan.dataset, ids), []).items()
-    for frame in plan.frames():
-        replies = [
-            (tasks[entry.task], frame, entry.reply, entry.finish)
-            for entry in journal.entries(frame.id).values()
-            if entry.role == "answer" and entry.reply is not None and entry.task in tasks
-        ]
-        yield from judge_requests(list(tasks.values()), [], replies).items()
+        yield judge_requests(list(tasks.values()), frames_among(plan.dataset, ids), []), False

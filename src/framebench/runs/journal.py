@@ -20,7 +20,7 @@ from framebench.tasks.task import Finish
 
 JOURNAL = "journal.jsonl"
 MAX_LINE_BYTES = 8 << 20
-MAX_REPLY_CHARACTERS = 1 << 20
+MAX_REPLY_CHARACTERS = 1 << 19
 
 Role: TypeAlias = Literal["answer", "prior", "judge"]
 """What a reply is: the answer, the options' likelihoods with no picture, or a judge's verdict."""
@@ -183,7 +183,7 @@ def _lines(path: Path) -> Iterator[bytes]:
 
 
 def entry_line(entry: Entry) -> bytes:
-    return _ENTRY.dump_json(entry, exclude_defaults=True) + b"\n"
+    return _ENTRY.dump_json(entry, exclude_defaults=True, ensure_ascii=True) + b"\n"
 
 
 def parse_entry(line: bytes) -> Entry | None:

@@ -22,11 +22,12 @@ _MARK = ".merging"
 
 
 def merge_runs(folders: Sequence[Path], out: Path) -> None:
-    """Write the merged run to the locked folder `out`, which has no `run.json` until then."""
+    """Write the merged run to the new folder `out`, which has no `run.json` until then."""
+    shards = _in_order([open_run(folder) for folder in folders])
+    _check_out(out)
     with ExitStack() as stack:
-        shards = _in_order([open_run(folder) for folder in folders])
-        for shard in shards:
-            stack.enter_context(locked(shard.folder))
+        for folder in (*folders, out):
+            stack.enter_context(locked(folder))
         (out / _MARK).touch()
         for name in SOURCE_FILES:
             (out / name).unlink(missing_ok=True)
@@ -43,7 +44,7 @@ def merge_runs(folders: Sequence[Path], out: Path) -> None:
         (out / _MARK).unlink()
 
 
-def check_merge_out(out: Path) -> None:
+def _check_out(out: Path) -> None:
     unfinished = (out / _MARK).exists() and not is_run(out)
     if any(out.glob("[!.]*")) and not unfinished:
         holds = "a run" if (out / INFO).exists() else "other files"

@@ -7,7 +7,7 @@ _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _SHORTEST_SECRET = 8
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s@]{1,500}@")
 _FOLDERS = re.compile(r"(?<![\w:/.~-])(?:~|\.{1,2}|[A-Za-z]:)?[/\\](?:[^/\\\s'\"]{1,255}[/\\])+")
-_FOLDERS_OF_AN_ID = re.compile(r"^([\w-]+:)?(?:~|\.{1,2})?/(?:.*/)?(?=[^/])")
+_FOLDERS_OF_AN_ID = re.compile(r"^([\w-]+:)?(?:~|\.{1,2})?/(?!/)(?:.*/)?(?=[^/])")
 
 
 def scrubbed(text: str) -> str:

@@ -8,11 +8,10 @@ from functools import cached_property
 from os import PathLike, fspath
 from pathlib import Path
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel
 
 from framebench.dataset.frame import Frame
 from framebench.errors import InputError
-from framebench.files.atomic import replacing
 from framebench.files.hub import Snapshot, download, is_hub_address
 from framebench.files.records import read_record
 from framebench.models.model import Message
@@ -24,6 +23,7 @@ from framebench.runs.judge import Grader, GraderAccuracy
 from framebench.runs.parts import PROMPTS, Parts
 from framebench.runs.score import Score
 from framebench.runs.scoring import score
+from framebench.runs.verdicts import Verdicts
 from framebench.tasks.catalog import unpack_tasks
 from framebench.tasks.task import Task
 
@@ -37,8 +37,6 @@ DERIVED_FILES = (SCORES, SUMMARY, REPORT)
 SOURCE_FILES = (INFO, RUBRICS, FRAMES, JOURNAL, PROMPTS)
 RUN_FILES = (*SOURCE_FILES, *DERIVED_FILES)
 """All that there is to copy or publish."""
-
-_SCORE = TypeAdapter(Score)
 
 
 class Rubrics(BaseModel):
@@ -131,10 +129,6 @@ class Run:
     def spending(self) -> Spending:
         return self.journal.spending
 
-    def write_scores(self) -> None:
-        with replacing(self.folder / SCORES) as file:
-            file.writelines(_SCORE.dump_json(line) + b"\n" for line in self.scores())
-
     def prompt(self, line: Score) -> tuple[Message, ...] | None:
         """The exact messages sent for a score, pictures as PNG bytes; None if they are lost."""
         slot = Slot(line.frame_id, line.task, line.view, line.repeat)
@@ -153,7 +147,7 @@ class Run:
     def _grader(self) -> Grader:
         if self.info.judge is None:
             return Grader()
-        return Grader(_Verdicts(self.journal), self.info.judge.name)
+        return Grader(Verdicts(self.journal), self.info.judge.name)
 
     def _answers(self, entries: Mapping[Slot, Entry]) -> list[Entry]:
         """The entries that are answers to planned questions, in the plan's order."""
@@ -170,30 +164,6 @@ class Run:
     def _places(self) -> dict[tuple[str, str], int]:
         pairs = [(view, task) for view, tasks in self.info.plan.items() for task in tasks]
         return {pair: place for place, pair in enumerate(pairs)}
-
-
-def verdict_slot(key: str) -> Slot:
-    """Where the judge's reply to one of its requests is journalled."""
-    return Slot(f"judge:{key}", "", "", role="judge")
-
-
-class _Verdicts(Mapping[str, str]):
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
-
-    def __getitem__(self, key: str) -> str:
-        slot = verdict_slot(key)
-        reply = self._journal.entries(slot.frame_id)[slot].reply
-        if reply is None:
-            raise KeyError(key)
-        return reply
-
-    def __iter__(self) -> Iterator[str]:
-        keys = (name.removeprefix("judge:") for name in self._journal.frame_ids())
-        return (key for key in keys if key in self)
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
 
 
 def is_run(folder: str | PathLike[str]) -> bool:

@@ -1,8 +1,12 @@
 """One line of `scores.jsonl`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import BinaryIO
 
+from pydantic import TypeAdapter
+
+from framebench.dataset.frame import Frame
 from framebench.tasks.task import Answer, Status
 
 
@@ -28,3 +32,13 @@ class Score:
     reused: bool = False
     """An identical request had been answered before. Tokens and seconds are that reply's."""
     error: str | None = None
+
+
+def written(
+    scored: Iterable[tuple[Frame, list[Score]]], file: BinaryIO
+) -> Iterator[tuple[Frame, list[Score]]]:
+    """Pass scores on, writing each to `file` as a line."""
+    adapter = TypeAdapter(Score)
+    for frame, lines in scored:
+        file.writelines(adapter.dump_json(line, ensure_ascii=True) + b"\n" for line in lines)
+        yield frame, lines

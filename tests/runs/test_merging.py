@@ -1,0 +1,69 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from framebench.runs.run import open_run
+from tests.support.command import framebench
+from tests.support.provider import Provider
+from tests.support.running import ask, frames_folder, scores, summary, varied_reply
+
+
+def shard(part, *flags):
+    out = part.replace("/", "of")
+    words = ("--model", "random", "--dataset", frames_folder(), "--tasks", "move", "--limit", 5)
+    assert framebench("eval", *words, "--shard", part, "--out", out, *flags).status == 0
+    return out
+
+
+def test_merged_shards_equal_one_process(provider):
+    flags = ("--limit", 7, "--no-cache", "--preprocess", "blind,own-words")
+    ask(provider, *flags, "--out", "whole", command="diagnose")
+    with Provider(varied_reply) as other:
+        for n, server in enumerate((provider, other, provider), start=1):
+            words = (*flags, "--shard", f"{n}/3", "--out", n)
+            assert ask(server, *words, command="diagnose").status == 0
+    outcome = framebench("merge", 3, 1, 2, "--out", "merged", "--json")
+    assert outcome.status == 0
+    assert scores("merged") == scores("whole")
+    differing = {
+        key for key, value in summary("whole").items() if json.loads(outcome.out)[key] != value
+    }
+    assert differing <= {"usage", "model"}
+    merged, whole = open_run("merged"), open_run("whole")
+    assert list(merged.frames()) == list(whole.frames())
+    assert all(merged.prompt(line) == whole.prompt(line) is not None for line in whole.scores())
+
+
+def test_an_incomplete_shard_makes_an_incomplete_run_that_resumes(provider):
+    flags = ("--tasks", "move", "--limit", 4, "--no-cache")
+    provider.inject("bad-request")
+    for n in (1, 2):
+        ask(provider, *flags, "--shard", f"{n}/2", "--out", n)
+    assert framebench("merge", 1, 2, "--out", "run").status == 1
+    assert ask(provider, *flags, "--out", "run").status == 0
+    assert len(provider.calls) == 5
+
+
+@pytest.mark.parametrize(
+    ("shards", "message"),
+    [
+        (lambda: [shard("1/3"), shard("3/3")], "Missing shard(s): 2/3"),
+        (lambda: [shard("1/2"), shard("1/2")], "both shard 1/2"),
+        (lambda: [shard("1/2"), shard("2/3")], "not shards of one run"),
+        (lambda: [shard("1/2"), shard("2/2", "--seed", 5)], "seed was 0 and is now 5"),
+        (lambda: [shard("1/2"), shard("2/2", "--limit", 6)], "limit was 5"),
+        (lambda: [shard("1/2"), frames_folder()], "not a run"),
+    ],
+)
+def test_shards_that_do_not_make_a_whole_are_refused(shards, message):
+    outcome = framebench("merge", *shards(), "--out", "merged")
+    assert outcome.status == 2
+    assert message in outcome.err
+    assert not Path("merged").exists()
+
+
+def test_a_merge_never_writes_over_a_run():
+    outcome = framebench("merge", shard("1/2"), shard("2/2"), "--out", "1of2")
+    assert outcome.status == 2
+    assert len(scores("1of2")) == 3
