@@ -1,6 +1,6 @@
 """The transformers runtime."""
 
-import sys
+import contextlib
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -35,7 +35,21 @@ def load_engine(folder: Path, device: str, dtype: str, settings: ModelSettings) 
         processor = transformers.AutoProcessor.from_pretrained(folder, trust_remote_code=trust)
     if hasattr(processor.image_processor, "do_image_splitting"):
         processor.image_processor.do_image_splitting = settings.image_splitting
+    if device == "cpu" and dtype == "float32":
+        for module in model.modules():
+            if type(module) is torch.nn.Linear and module.bias is None:
+                module.__class__ = _FewRowsLinear
     return HfEngine(model.to(device), processor)
+
+
+class _FewRowsLinear(torch.nn.Linear):  # type: ignore[misc]
+    """With the few rows of a decoding step, BLAS is much faster when the weights come first."""
+
+    def forward(self, rows: Any) -> Any:
+        if not 1 < rows.numel() // self.in_features <= 32:
+            return super().forward(rows)
+        product = self.weight @ rows.reshape(-1, self.in_features).T
+        return product.T.contiguous().view(*rows.shape[:-1], -1)
 
 
 def _smolvlm_processor(folder: Path) -> Any:
@@ -88,7 +102,7 @@ class HfEngine:
             return forced
 
         inputs = self.inputs(prompt, images)
-        try:
+        with contextlib.suppress(_Finished):
             self.model.generate(
                 **inputs,
                 logits_processor=[force],
@@ -97,10 +111,8 @@ class HfEngine:
                 repetition_penalty=1.0,
                 use_cache=True,
                 cache_implementation="dynamic",
-                max_new_tokens=sys.maxsize >> 32,
+                max_new_tokens=1 << 20,
             )
-        except _Finished:
-            pass
         return int(inputs["input_ids"].shape[1])
 
     def plant(self, trunk: str, images: Sequence[Image.Image]) -> Tree:

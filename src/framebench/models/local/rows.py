@@ -2,12 +2,17 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 from typing import TypeAlias
 
 import numpy as np
 
 from framebench.errors import FramebenchError
 from framebench.models.local.engine import Logits
+
+_LOOP_EVIDENCE = 10
+_LONGEST_LOOP = 300
+_GUESSES = 24
 
 
 @dataclass(eq=False)
@@ -30,6 +35,15 @@ class Writing:
         if not self.stopped:
             self.tokens.append(token)
         return None if self.stopped or len(self.tokens) >= self.limit else token
+
+    def guess(self) -> list[int]:
+        """The next tokens if the reply is going round in a loop, as small models' often do."""
+        tokens, tail = self.tokens, self.tokens[-_LOOP_EVIDENCE:]
+        for period in range(1, min(_LONGEST_LOOP, len(tokens) - _LOOP_EVIDENCE) + 1):
+            if tokens[-period - _LOOP_EVIDENCE : -period] == tail:
+                count = min(_GUESSES, self.limit - len(tokens) - 1)
+                return list(islice(cycle(tokens[-period:]), count))
+        return []
 
 
 @dataclass(eq=False)

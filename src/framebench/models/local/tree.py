@@ -44,6 +44,9 @@ class Tree:
             path.append(node := child)
         return path
 
+    def child(self, node: int, token: int) -> int | None:
+        return self._children.get((node, token))
+
     def take(self, limit: int) -> "Feed":
         """Up to `limit` nodes that were not fed yet, which now count as fed."""
         first, self.fed = self.fed, min(len(self.tokens), self.fed + limit)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from framebench.models.local.engine import Engine
-from framebench.models.local.rows import Row, Scoring
+from framebench.models.local.rows import Row, Scoring, Writing
 from framebench.models.local.tree import ROOT, Feed, Tree
 
 _PASS_TOKENS = 768
@@ -57,6 +57,14 @@ class Wave:
             tree, node = nodes[place]
             for row in self._waiting[tree].pop(node):
                 token = row.pick(scores)
-                if token is not None and not isinstance(row, Scoring):
-                    (child,) = tree.extend(node, [token], read=True)
-                    self._waiting[tree][child].append(row)
+                if token is not None and isinstance(row, Writing):
+                    self._write(tree, node, token, row)
+
+    def _write(self, tree: Tree, node: int, token: int, row: Writing) -> None:
+        waiting, child = self._waiting[tree], tree.child(node, token)
+        if child is None or child not in waiting:
+            # A guess only has its logits made early. The row still picks every token itself.
+            child, *guesses = tree.extend(node, [token, *row.guess()], read=True)
+            for guess in guesses:
+                waiting.setdefault(guess, [])
+        waiting[child].append(row)
