@@ -11,6 +11,7 @@ from framebench.errors import InputError
 from framebench.games.game import GAMES
 from framebench.games.scene import DIRECTIONS, STEP, GameObject, Scene
 from framebench.pictures import decode
+from framebench.views.questions import CENSUS, IDENTITY, LAYOUT, LOCAL
 from framebench.views.raw import earlier
 from framebench.views.view import VIEWS, CannotShowError, Shown, View, ViewOptions
 
@@ -68,7 +69,7 @@ def _route(thing: GameObject, player: GameObject | None) -> str:
         parts.append(f"along the corridor that leads {thing.toward} from the player")
     elif player is not None:
         if thing.distance is None and thing.row is not None:
-            parts.append("with no path to it on screen")
+            parts.append("in no corridor that the player can reach")
         parts.append(_offset(thing, player))
     return ", ".join(parts) or f"at {_place(thing)}"
 
@@ -146,7 +147,7 @@ VIEWS.register(
         name="state-text",
         summary="the true local state as text: reasoning with perfect sight",
         show=show,
-        gives_away=frozenset({"ghosts", "nearest-ghost", "open-directions", "pellets"}),
-        withholds=frozenset({"identify"}),
+        gives_away=LOCAL | CENSUS,
+        withholds=LAYOUT | IDENTITY,
     ),
 )

@@ -3,6 +3,7 @@
 from framebench.dataset.frame import Frame
 from framebench.games.scene import GameObject
 from framebench.pictures import Picture, decode, encode_png
+from framebench.views.questions import CENSUS, LAYOUT
 from framebench.views.raw import earlier, history_note
 from framebench.views.view import VIEWS, CannotShowError, Shown, View, ViewOptions
 
@@ -37,6 +38,6 @@ VIEWS.register(
         name="zoom",
         summary="an enlarged crop around the player: is acuity the limit?",
         show=show,
-        withholds=frozenset({"ghosts", "locate", "nearest-ghost"}),
+        withholds=CENSUS | LAYOUT,
     ),
 )

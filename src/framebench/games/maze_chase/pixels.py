@@ -14,7 +14,7 @@ from framebench.emulators.libretro import HEIGHT, WIDTH
 from framebench.games.maze_chase.implied import implied_scene
 from framebench.games.maze_chase.maze import CELL, Maze
 from framebench.games.scene import DIRECTIONS, STEP, GameObject, Pellet, Scene
-from framebench.games.vision.colours import brightest_channel, exactly, near
+from framebench.games.vision.colours import brightest_channel, exactly, is_lossless, near
 from framebench.games.vision.screenshots import in_any_screenshot
 from framebench.games.vision.sight import Box, Mask, MazeSight
 from framebench.games.vision.sprites import blobs, find_all, shapes
@@ -22,7 +22,7 @@ from framebench.pictures import Picture
 
 BAR, SPRITE = 16, 14
 """The height of the score bar, and the side of a sprite."""
-_BAR_COLOUR, _PLAYER, _DOOR = (24, 24, 57), (255, 231, 0), (115, 132, 165)
+_BAR_COLOUR, _PLAYER = (24, 24, 57), (255, 231, 0)
 _WHITE, _PUPIL = (255, 255, 255), (16, 24, 115)
 _GHOSTS = {
     (255, 24, 24): ("red", "normal"),
@@ -100,7 +100,7 @@ read_maze = in_any_screenshot(look, (WIDTH, HEIGHT), [_below_the_bar])
 def read_pictures(pictures: Sequence[Picture]) -> Scene | None:
     """The scene in the last picture, which must be lossless and of native size."""
     picture = pictures[-1]
-    if picture.shape[:2] != (HEIGHT, WIDTH) or exactly(picture[:BAR], _BAR_COLOUR).mean() < 0.5:
+    if picture.shape[:2] != (HEIGHT, WIDTH) or not is_lossless(picture):
         return None
     board = _board(picture)
     player = _player(picture) if board else None
@@ -136,13 +136,9 @@ def _board(picture: Picture) -> _Board | None:
     cells = _cut(lines, left, top)
     shown = _cut(np.ones_like(lines), left, top)
     lined = cells[:, :, 2:-2, 2:-2].sum(axis=(2, 3)) >= np.where(shown.all(axis=(2, 3)), 4, 1)
-    grey = _cut(near(picture, _DOOR, 30), left, top)
-    doors = (
-        (grey[:, :, 7:9].sum(axis=(2, 3)) >= 12)
-        & ~lined
-        & np.roll(lined, 1, axis=1)
-        & np.roll(lined, -1, axis=1)
-    )
+    # The door is a pale bar right across a gap in a wall, wider than any sprite or pellet.
+    pale = _cut(np.minimum(np.minimum(red, green), blue) > 70, left, top)[:, :, 7:9].any(axis=2)
+    doors = pale.all(axis=2) & ~lined & np.roll(lined, 1, axis=1) & np.roll(lined, -1, axis=1)
     return _Board(left, top, lined | _enclosed(cells, shown, lined), doors, lines)
 
 
@@ -233,7 +229,7 @@ def _eyes(white: Mask, pupils: Mask) -> Iterator[GameObject]:
 def _pellets(board: _Board, white: Mask) -> Iterator[Pellet]:
     cells = _cut(white, board.left, board.top)
     for row, column in np.argwhere(cells[:, :, 6:10, 6:10].all(axis=(2, 3))).tolist():
-        power = bool(cells[row, column].sum() > 4 * 4)
+        power = bool(cells[row, column, 4:12, 5:11].all())
         yield Pellet(*board.centre(row, column), power, True, row, column)
 
 

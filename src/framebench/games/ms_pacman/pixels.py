@@ -30,6 +30,7 @@ from framebench.games.vision.colours import (
     brightness,
     distances,
     exactly,
+    is_lossless,
     near,
     nearest,
 )
@@ -75,6 +76,7 @@ _GHOST = shapes("""
     ######## ########
     #.#.#.#. .#.#.#.#
 """)
+_BLINKING = (214, 214, 214)
 _OTHERS = [*sprites.GHOST_COLOURS.values(), sprites.EDIBLE]
 
 # The console draws walls in blocks, 40 across and one to a row of cells, and mirrors the left half.
@@ -85,8 +87,7 @@ _HOUSE, _THIN = slice(17, 23), 5
 _FIELD = Box(0, 1, WIDTH, MAZE_HEIGHT)
 
 _FLOOR_TOLERANCE = 45
-_MOST_COVERED = 0.025
-"""All the sprites together cover less of the maze: any more, and the picture is not lossless."""
+_FOREIGN = 70.0**2
 _WORST_FIT = 41.0**2
 _TURNS_WITHIN = 3
 """How many pixels short of a junction, or past it, she still counts as standing in it."""
@@ -125,15 +126,14 @@ read_maze = in_any_screenshot(look, (WIDTH, HEIGHT), [lit_field(_FIELD, (WIDTH, 
 def read_pictures(pictures: Sequence[Picture]) -> Scene | None:
     """The scene in the last picture, which must be lossless and of native size."""
     picture = pictures[-1]
-    board = _board(picture) if picture.shape[:2] == (HEIGHT, WIDTH) else None
+    readable = picture.shape[:2] == (HEIGHT, WIDTH) and is_lossless(picture)
+    board = _board(picture) if readable else None
     player = _player(picture, board) if board else None
     if board is None or player is None:
         return None
     field, maze = picture[:MAZE_HEIGHT], _maze(board)
     painted = exactly(field, maze.wall)
     covered = ~(painted | exactly(field, sprites.BACKGROUND))
-    if covered.mean() > _MOST_COVERED:
-        return None
     loose = painted & ~board.walls[:MAZE_HEIGHT]
     objects = [player, *_ghosts(field, covered), *_fruit(field, loose, maze)]
     return implied_scene(maze, objects, _pellets(loose, covered, maze))
@@ -161,10 +161,10 @@ def _board(picture: Picture) -> _Board | None:
 
 def _walls(insides: Picture, ground: Field) -> tuple[Mask, Mask]:
     """Which blocks hold a wall, and which pixels do."""
-    # Sprites abstain, so a block that one covers is decided by the rest of it and by its mirror.
+    # Sprites and foreign colours abstain: the rest of the block and its mirror image decide.
     errors = distances(insides, [*ground, sprites.PLAYER, *_OTHERS])
     votes = (errors[1] < errors[0]).astype(np.uint8)
-    votes[errors[2:].min(axis=0) * 4 < errors[:2].min(axis=0)] = 2
+    votes[errors[:2].min(axis=0) > np.minimum(4 * errors[2:].min(axis=0), _FOREIGN)] = 2
     votes = np.concatenate([votes, votes[:, :, ::-1]], axis=3)
 
     def solid(part: NDArray[np.uint8], axes: tuple[int, ...]) -> Mask:
@@ -237,7 +237,7 @@ def _open_directions(maze: Maze, player: GameObject) -> tuple[str, ...] | None:
 
 def _ghosts(field: Picture, covered: Mask) -> Iterator[GameObject]:
     least = sprites.FEWEST_PIXELS["normal"] // 2
-    for name, colour in (*sprites.GHOST_COLOURS.items(), ("", sprites.EDIBLE)):
+    for name, colour in (*sprites.GHOST_COLOURS.items(), ("", sprites.EDIBLE), ("", _BLINKING)):
         own = exactly(field, colour)
         if np.count_nonzero(own) >= least:
             for fit in find_all(own, covered, _GHOST, least):

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from PIL import Image
 
 from framebench.games.vision.sight import Mask
 from framebench.pictures import Picture
@@ -12,6 +13,7 @@ from framebench.pictures import Picture
 Colour: TypeAlias = tuple[int, int, int]
 Field: TypeAlias = NDArray[np.float32]
 
+_MOST_COLOURS = 64
 # Brightness and two colour differences. JPEG keeps brightness sharp and smears the other two,
 # which therefore count for less.
 _AXES = np.array(
@@ -50,6 +52,11 @@ def exactly(picture: Picture, colour: Colour) -> Mask:
     red, green, blue = colour
     same: Mask = (picture[..., 0] == red) & (picture[..., 1] == green) & (picture[..., 2] == blue)
     return same
+
+
+def is_lossless(picture: Picture) -> bool:
+    """Whether it has as few colours as a console draws. Blur and JPEG make hundreds."""
+    return Image.fromarray(picture).getcolors(_MOST_COLOURS) is not None
 
 
 def brightness(pixels: ArrayLike) -> Field:
