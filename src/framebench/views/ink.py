@@ -1,6 +1,5 @@
 """Drawing marks over a screenshot without covering any sprite or pellet."""
 
-import io
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal, TypeAlias
@@ -12,15 +11,16 @@ from PIL import Image, ImageDraw
 from framebench.games.scene import DIRECTIONS, STEP
 from framebench.games.vision.colours import brightest_channel
 from framebench.games.vision.sight import Box, Mask, MazeSight
+from framebench.pictures import Picture, encode_png
+from framebench.views.png import palette_png
 
 Ink: TypeAlias = NDArray[np.uint8]
 """For each pixel, one of the inks below."""
 Shape: TypeAlias = Literal["arrow", "bar", "dot"]
 
 CLEAR, WHITE, GREY, GREEN, RED = range(5)
-COLOURS = np.array(
-    [(0, 0, 0), (255, 255, 255), (120, 120, 120), (0, 255, 0), (255, 0, 0)], dtype=np.uint8
-)
+COLOURS = np.array([(255, 255, 255), (120, 120, 120), (0, 255, 0), (255, 0, 0)], dtype=np.uint8)
+"""Of each ink after `CLEAR`."""
 
 # Pointing right, in player sizes: x runs away from the player's edge, and y across.
 _ARROW = ((0, -0.2), (0.45, -0.2), (0.45, -0.52), (1.15, 0), (0.45, 0.52), (0.45, 0.2), (0, 0.2))
@@ -35,19 +35,23 @@ _HOLLOW = 48
 
 
 class Sheet:
-    """A clear sheet over a screenshot that is enlarged by `scale`, to take ink."""
+    """A clear sheet to take ink, over a screenshot that is enlarged by `scale`.
 
-    def __init__(self, screenshot: Image.Image, sight: MazeSight, scale: int) -> None:
-        size = (screenshot.width * scale, screenshot.height * scale)
-        self._under = screenshot.resize(size, Image.Resampling.NEAREST)
-        self._sight = sight
-        self._box = Box(*(edge * scale for edge in sight.box or (0, 0, *screenshot.size)))
+    The screenshot is RGB, or indices into a `palette` that has room for the inks.
+    """
+
+    def __init__(
+        self, screenshot: Picture, palette: bytes | None, sight: MazeSight, scale: int
+    ) -> None:
+        self._under, self._palette, self._sight, self._scale = screenshot, palette, sight, scale
+        rows, columns = screenshot.shape[:2]
+        self.ink: Ink = np.zeros((rows * scale, columns * scale), dtype=np.uint8)
+        self._box = Box(*(edge * scale for edge in sight.box or (0, 0, columns, rows)))
         height, width = sight.walls.shape
         self._across = (self._box.right - self._box.left) / width
         self._down = (self._box.bottom - self._box.top) / height
         self._line = max(1, round(min(self._across, self._down) * 0.6))
         self._kept = _grown(self._spread(sight.things), self._line // 2)
-        self.ink: Ink = np.zeros(size[::-1], dtype=np.uint8)
 
     def trace_walls(self) -> None:
         """Outline every wall on its inner side, and hatch those that are dark inside."""
@@ -60,13 +64,18 @@ class Sheet:
 
     def scramble(self) -> None:
         """Lay the ink so far out again, pixel for pixel, as even diagonals that follow nothing."""
-        free = np.flatnonzero(self._spread(np.ones_like(self._sight.walls)) & ~self._kept)
+        free = self._spread(np.ones_like(self._sight.walls)) & ~self._kept
         inks = np.sort(self.ink[self.ink != CLEAR], kind="stable")
         self.ink[:] = CLEAR
         if len(inks):
-            spacing = min(max(2, self._line * len(free) // len(inks)), 255)
-            order = np.argsort(_diagonals(self.ink.shape, spacing).ravel()[free], kind="stable")
-            self.ink.ravel()[free[order[: len(inks)]]] = inks
+            spacing = min(max(2, self._line * np.count_nonzero(free) // len(inks)), 255)
+            phases = _diagonals(self.ink.shape, spacing)
+            # The lines are widened one pixel at a time until the ink runs out.
+            for phase in range(spacing):
+                line = np.flatnonzero(free & (phases == phase))[: len(inks)]
+                self.ink.ravel()[line], inks = inks[: len(line)], inks[len(line) :]
+                if not len(inks):
+                    break
 
     def mark(self, shapes: Sequence[Shape]) -> None:
         """Put a shape on each side of the player, in the order of `DIRECTIONS`."""
@@ -82,24 +91,19 @@ class Sheet:
             taken[area] |= drawn
 
     def png(self) -> bytes:
-        pixels, inks = np.array(self._under), COLOURS
-        palette = self._under.getpalette()
-        if palette is not None:
-            inks = np.arange(len(palette) // 3, len(palette) // 3 + len(COLOURS), dtype=np.uint8)
-        inked = self.ink != CLEAR
-        pixels[inked] = inks[self.ink[inked]]
-        image = Image.fromarray(pixels)
-        if palette is not None:
-            image.putpalette([*palette, *COLOURS.tobytes()])
-        buffer = io.BytesIO()
-        image.save(buffer, "PNG", compress_level=2)
-        return buffer.getvalue()
+        pixels = self._under.repeat(self._scale, axis=1).repeat(self._scale, axis=0)
+        inked = np.flatnonzero(self.ink != CLEAR)
+        if self._palette is None:
+            pixels.reshape(-1, 3)[inked] = COLOURS[self.ink.ravel()[inked] - 1]
+            return encode_png(pixels)
+        pixels.ravel()[inked] = self.ink.ravel()[inked] + (len(self._palette) // 3 - 1)
+        return palette_png(pixels, self._palette + COLOURS.tobytes())
 
     def _spread(self, mask: Mask) -> Mask:
         """A mask of the native screen, in the sheet's pixels."""
         edged = np.pad(mask, 1)
-        columns = (np.arange(self._under.width) + 0.5 - self._box.left) / self._across + 1
-        rows = (np.arange(self._under.height) + 0.5 - self._box.top) / self._down + 1
+        columns = (np.arange(self.ink.shape[1]) + 0.5 - self._box.left) / self._across + 1
+        rows = (np.arange(self.ink.shape[0]) + 0.5 - self._box.top) / self._down + 1
         wide = edged.take(columns.astype(np.intp), axis=1, mode="clip")
         spread: Mask = wide.take(rows.astype(np.intp), axis=0, mode="clip")
         return spread

@@ -1,18 +1,17 @@
 """`mark-walls`, and its two controls: `mark-sham` and `mark-wrong`."""
 
-import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-
-from PIL import Image
 
 from framebench.dataset.frame import Frame
 from framebench.errors import InputError
 from framebench.games.game import GAMES
 from framebench.games.scene import DIRECTIONS, Scene
 from framebench.games.vision.sight import MazeSight
+from framebench.pictures import Picture
 from framebench.views.ink import COLOURS, Sheet
 from framebench.views.lies import shown_open
+from framebench.views.png import open_palette
 from framebench.views.raw import earlier, enlarge, history_note
 from framebench.views.view import VIEWS, CannotShowError, Shown, View, ViewOptions
 
@@ -37,9 +36,8 @@ class Marking:
     claim: Callable[[MazeSight, Scene], Sequence[str] | None]
     """The directions to mark as open; None for marks that claim nothing."""
 
-    def draw(self, screenshot: Image.Image, sight: MazeSight, scene: Scene, scale: int) -> bytes:
-        """The PNG of the screenshot in which `sight` was seen, enlarged and marked."""
-        sheet = Sheet(screenshot, sight, scale)
+    def draw(self, sheet: Sheet, sight: MazeSight, scene: Scene) -> bytes:
+        """The PNG of the sheet with these marks on it."""
         sheet.trace_walls()
         claimed = self.claim(sight, scene)
         if claimed is None:
@@ -51,13 +49,16 @@ class Marking:
 
     def show(self, frame: Frame, options: ViewOptions) -> Shown:
         before = [enlarge(png, options.scale) for png in earlier(frame, options)]
-        sight = _look(frame)
-        marked = self.draw(_screenshot(frame), sight, frame, options.scale)
+        picture, stored = frame.picture(), open_palette(frame.image)
+        sight = _look(frame, picture)
+        roomy = stored and len(stored[1]) // 3 + len(COLOURS) <= 256
+        under, palette = stored if stored and roomy else (picture, None)
+        marked = self.draw(Sheet(under, palette, sight, options.scale), sight, frame)
         note = f"{history_note(options)} Only that one is marked. " if before else ""
         return Shown((*before, marked), note + self.note)
 
 
-def _look(frame: Frame) -> MazeSight:
+def _look(frame: Frame, picture: Picture) -> MazeSight:
     try:
         read_maze = GAMES.get(frame.game).read_maze
     except InputError:
@@ -67,17 +68,10 @@ def _look(frame: Frame) -> MazeSight:
             f"Walls cannot be marked in {frame.game!r}: framebench has no reader for a maze in "
             "its pictures. Use raw, zoom or state-text, which need none."
         )
-    sight = read_maze(frame.picture())
+    sight = read_maze(picture)
     if sight is None:
         raise CannotShowError(f"No player was found in the picture of frame {frame.id}.")
     return sight
-
-
-def _screenshot(frame: Frame) -> Image.Image:
-    """The stored picture, keeping its palette if that has room for the inks."""
-    image = Image.open(io.BytesIO(frame.image), formats=("PNG",))
-    roomy = image.mode == "P" and len(image.getpalette() or ()) // 3 + len(COLOURS) <= 256
-    return image if roomy and not image.has_transparency_data else Image.fromarray(frame.picture())
 
 
 def _lie(sight: MazeSight, scene: Scene) -> Sequence[str]:

@@ -5,14 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
-from PIL import Image
-
 from framebench.dataset.frame import Frame
 from framebench.errors import FramebenchError, InputError
 from framebench.games.game import GAMES, Game
 from framebench.games.scene import Scene
 from framebench.games.vision.sight import MazeSight
 from framebench.pictures import MAX_PIXELS, Picture, decode, encode_png
+from framebench.views.ink import Sheet
 from framebench.views.marks import MARKINGS
 from framebench.views.view import VIEWS, View, ViewOptions
 
@@ -76,7 +75,7 @@ def preprocess(
     source = picture if whole or sight is None else sight.picture
     scale = _checked_scale(source, scale)
     if sight and (marking := MARKINGS.get(chosen.name)):
-        png, note = marking.draw(Image.fromarray(picture), sight, scene, scale), marking.note
+        png, note = marking.draw(Sheet(picture, None, sight, scale), sight, scene), marking.note
     else:
         labels = {field.name: getattr(scene, field.name) for field in fields(Scene)}
         frame = Frame(**labels, id="screenshot", episode="screenshot", image=encode_png(source))

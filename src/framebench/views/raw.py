@@ -1,11 +1,8 @@
 """`raw`: the frame as the emulator drew it."""
 
-import io
-
-from PIL import Image
-
 from framebench.dataset.frame import Frame
 from framebench.pictures import decode, encode_png
+from framebench.views.png import open_palette, palette_png
 from framebench.views.view import VIEWS, CannotShowError, Shown, View, ViewOptions
 
 
@@ -35,15 +32,8 @@ def history_note(options: ViewOptions) -> str:
 
 def enlarge(png: bytes, scale: int) -> bytes:
     """The PNG with each pixel repeated. A palette picture is never expanded to RGB."""
-    try:
-        image = Image.open(io.BytesIO(png), formats=("PNG",))
-        if image.mode == "P" and not image.has_transparency_data:
-            size = (image.width * scale, image.height * scale)
-            buffer = io.BytesIO()
-            image.resize(size, Image.Resampling.NEAREST).save(buffer, "PNG", compress_level=2)
-            return buffer.getvalue()
-    except (OSError, ValueError, SyntaxError):
-        pass  # `decode` words the error.
+    if stored := open_palette(png):
+        return palette_png(*stored, scale)
     return encode_png(decode(png, "A frame's picture"), scale)
 
 

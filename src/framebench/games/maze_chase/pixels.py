@@ -37,6 +37,13 @@ _EYES_AT = (2, 3)
 
 _LINES = (2, 3, 12, 13)
 """Where in a cell a wall's lines may lie."""
+_FIRST, _MIDDLE, _LAST = slice(2, 4), slice(6, 10), slice(12, 14)
+_SIDES = {
+    "up": (_FIRST, _MIDDLE),
+    "down": (_LAST, _MIDDLE),
+    "left": (_MIDDLE, _FIRST),
+    "right": (_MIDDLE, _LAST),
+}
 _INSET = _LINES[0]
 _TURNS_WITHIN = 3
 
@@ -139,7 +146,13 @@ def _board(picture: Picture) -> _Board | None:
     # The door is a pale bar right across a gap in a wall, wider than any sprite or pellet.
     pale = _cut(np.minimum(np.minimum(red, green), blue) > 70, left, top)[:, :, 7:9].any(axis=2)
     doors = pale.all(axis=2) & ~lined & np.roll(lined, 1, axis=1) & np.roll(lined, -1, axis=1)
-    return _Board(left, top, lined | _enclosed(cells, shown, lined), doors, lines)
+    # Of a cell at the edge, too little may show to reach its lines. It is taken for its neighbour.
+    known = shown[:, :, 3:-3, 3:-3].any(axis=(2, 3))
+    walls = lined | _enclosed(cells, shown, lined, known)
+    rows, columns = np.flatnonzero(known.any(axis=1)), np.flatnonzero(known.any(axis=0))
+    down = np.arange(len(walls)).clip(rows[0], rows[-1])
+    across = np.arange(walls.shape[1]).clip(columns[0], columns[-1])
+    return _Board(left, top, walls[np.ix_(down, across)], doors, lines)
 
 
 def _phase(counts: NDArray[np.intp]) -> int:
@@ -156,29 +169,20 @@ def _cut(mask: Mask, left: int, top: int) -> Mask:
     return padded.reshape(len(padded) // CELL, CELL, -1, CELL).swapaxes(1, 2)
 
 
-def _enclosed(cells: Mask, shown: Mask, lined: Mask) -> Mask:
-    """The cells without a line that lie inside a wall: no neighbour turns a line towards them."""
+def _enclosed(cells: Mask, shown: Mask, lined: Mask, known: Mask) -> Mask:
+    """The cells that lie inside a wall: their neighbours turn no line towards them."""
     from skimage.measure import label
 
-    # Of a cell at the edge, too little may show to reach its line.
-    known = shown[:, :, 3:-3, 3:-3].any(axis=(2, 3))
-    regions = label(~lined & known, connectivity=1)
-    framed = np.pad(regions, 1)
-    votes = np.zeros(regions.max() + 1)
-    middle, first, last = slice(6, 10), slice(2, 4), slice(12, 14)
-    sides = {
-        "up": (first, middle),
-        "down": (last, middle),
-        "left": (middle, first),
-        "right": (middle, last),
-    }
-    for way, side in sides.items():
-        across, down = STEP[way]
-        facing = np.roll(framed, (-down, -across), axis=(0, 1))[1:-1, 1:-1]
+    votes = np.zeros((lined.shape[0] + 2, lined.shape[1] + 2))
+    for way, side in _SIDES.items():
         voters = lined & shown[:, :, *side].all(axis=(2, 3))
         drawn = cells[:, :, *side].sum(axis=(2, 3)) >= 3
-        np.add.at(votes, facing[voters], np.where(drawn[voters], -1, 1))
-    inside: Mask = (votes[regions] > 0) & (regions > 0)
+        votes += np.roll(np.pad(voters * np.where(drawn, -1, 1), 1), STEP[way], axis=(1, 0))
+    votes = votes[1:-1, 1:-1]
+    # Deep inside a thick wall no cell has a line, so cells without one share their votes.
+    regions = label(~lined & known, connectivity=1)
+    shared = np.bincount(regions.ravel(), votes.ravel())[regions]
+    inside: Mask = (regions > 0) & ((shared > 0) | (votes > 1))
     return inside
 
 
