@@ -1,7 +1,7 @@
 """The task that a rubric defines: its wording, joined to a rule and to each game's words."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from framebench.games.scene import Scene
 from framebench.tasks.reading.sentences import is_refusal, split_reply
@@ -55,8 +55,11 @@ class RubricTask:
     def score(self, answer: Answer | None, scene: Scene, history: int = 0) -> Mapping[str, bool]:
         return self.rule.score([answer], scene, history)[0]
 
+    def score_candidates(self, scene: Scene, history: int = 0) -> Sequence[Mapping[str, bool]]:
+        return self.rule.score(self.candidates(scene.game), scene, history)
+
     def chance(self, scene: Scene, history: int = 0) -> Mapping[str, float]:
-        scores = self.rule.score(self.candidates(scene.game), scene, history)
+        scores = self.score_candidates(scene, history)
         return {name: sum(score[name] for score in scores) / len(scores) for name in scores[0]}
 
     def candidates(self, game: str) -> tuple[Answer, ...]:

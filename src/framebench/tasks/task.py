@@ -1,6 +1,6 @@
 """The contract of a task: one question, how its reply is read, and how that is scored."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
@@ -54,6 +54,9 @@ class Task(Protocol):
 
     def score(self, answer: Answer | None, scene: Scene, history: int = 0) -> Mapping[str, bool]:
         """Each metric that this scene settles. No answer fails them all."""
+
+    def score_candidates(self, scene: Scene, history: int = 0) -> Sequence[Mapping[str, bool]]:
+        """`score` for each of `candidates`, in their order."""
 
     def chance(self, scene: Scene, history: int = 0) -> Mapping[str, float]:
         """The same metrics' expected values for a uniform guess among `candidates`."""

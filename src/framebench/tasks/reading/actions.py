@@ -26,13 +26,13 @@ _OTHER_SENSE = re.compile(
         |shoot|knock|upside)(?:e|s|es|ed|ing)?[ -](?:(?:it|them|her|this)\ )?)(?P<particle>up|down)
     |(?:(?:pellets?|dots?|lives|life|ghosts?|eggs?|time|nothing|none|bricks?)\ (?:(?:that|which)
         \ )?(?:are\ |still\ )*|(?:only|one|no|last|few|two|three)\ (?:\w+\ )?(?:moves?|options?
-        |ways?|choices?|directions?|paths?|routes?|exits?)\ |(?:has|have|had|be|been|what's)\ )
+        |ways?|choices?|directions?|paths?|routes?|exits?)\ |(?:has|have|had|been|what's)\ )
         (?P<remaining>left)(?!\ (?:of|and\ right|or\ right))
     |(?P<adverb>right)(?=\ (?:now|away(?!\ from)|here|there|next|beside|behind|above|below|under
         |in\ front|after|before|ahead|by|on\ top|back|answer|choice|thing|call|decision|moment
-        |time|move)\b)
-    |(?:that's|that\ is|all|you're|you\ are|be|looks|sounds)\ (?P<correct>right)(?=\ ?$)(?<!be\ right)
-    |the\ (?P<fitting>right)(?=\ (?:way|direction|one|action|option)\ (?:is|would|to|here)\b)
+        |time|move|into|through|past)\b)
+    |(?:that's|that\ is|all|you're|you\ are|looks|sounds)\ (?P<correct>right)(?=$|,)
+    |the\ (?P<fitting>right)(?=\ (?:way|direction|one|action|option|path|route)\b)
     |(?P<along>up|down)(?=\ (?:against|to\ (?:you|her|\d))\b)
     )\b""",
     re.X,

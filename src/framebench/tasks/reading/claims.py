@@ -66,6 +66,10 @@ def settle(claims: Iterable[Claim[T]], at_least: Weight = Weight.PASSING) -> T |
     return value if held >= at_least else None
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 HEDGE = re.compile(
     r"\b(?:maybe|perhaps|possibly|might|may|either|unsure|uncertain|unclear|not sure|unknown"
     r"|hard to (?:say|tell|see)|(?:cannot|can't) (?:tell|say|determine)|depend\w+|potentially)\b"
@@ -100,9 +104,11 @@ _CORRECTION_HINT = re.compile(
 )
 _FINAL = re.compile(r"\b(?:final|corrected|revised|updated)\b")
 _QUOTED = re.compile(r"\b(?:example|format|template|asked|instructions?|prompt|such as)\b")
-_LABEL_FILLERS = frozenset(
-    ["my", "the", "our", "your", "her", "so", "a", "is", "are", "final", "corrected", "revised", "updated", "answer", "response", "result", "output", "data", "conclusion", "therefore", "thus", "best", "next", "chosen", "selected", "recommended", "suggested", "value", "assistant", "correct", "here", "here's", "ms", "pacman", "player", "pacman's", "player's", "and", "of", "to", "for", "in", "summary"]
-)  # fmt: skip
+_LABEL_FILLERS = word_set(
+    "my the our your her so a is are final corrected revised updated answer response result output "
+    "data conclusion therefore thus best next chosen selected recommended suggested value assistant "
+    "correct here here's ms pacman player pacman's player's and of to for in summary one"
+)
 _ANSWER_WORDS = frozenset({"answer", "response", "result", "output", "conclusion"})
 
 

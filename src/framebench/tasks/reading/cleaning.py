@@ -51,7 +51,7 @@ _SYMBOL = re.compile(r"[^\w\s!-~]")
 
 
 def without_thinking(reply: str) -> str:
-    """What stands outside think blocks. A lone closing tag ends one, and a lone opener starts one."""
+    """What stands outside think blocks, which may lack their opening or their closing tag."""
     kept: list[str] = []
     start: int | None = 0
     for tag in _THINK_TAG.finditer(reply):

@@ -14,6 +14,7 @@ from framebench.tasks.reading.claims import (
     Weight,
     field_weight,
     passages,
+    word_set,
 )
 from framebench.tasks.reading.sentences import Sentence
 
@@ -34,26 +35,9 @@ _WALL = (
     r"|unavailable|solid|prevent\w*|false"
 )
 OPENINGS = Topic(
-    heads=frozenset(
-        [
-            "open",
-            "directions",
-            "direction",
-            "available",
-            "possible",
-            "valid",
-            "legal",
-            "moves",
-            "ways",
-            "paths",
-            "exits",
-            "free",
-            "clear",
-            "openings",
-            "unblocked",
-            "options",
-            "corridors",
-        ]
+    heads=word_set(
+        "open directions direction available possible valid legal moves ways paths exits free "
+        "clear openings unblocked corridors"
     ),
     yes=re.compile(
         r"\b(?:open\w*|free|clear|available|possible|valid|legal|unblocked|unobstructed|passable"
@@ -65,21 +49,7 @@ OPENINGS = Topic(
     beside=re.compile(r"\b(?:ghosts?|pellets?|dots?|facing|faces|score|should|best|danger\w*)\b"),
 )
 PELLETS = Topic(
-    heads=frozenset(
-        [
-            "pellets",
-            "pellet",
-            "dots",
-            "eggs",
-            "egg",
-            "directions",
-            "direction",
-            "with",
-            "adjacent",
-            "ways",
-            "nearby",
-        ]
-    ),
+    heads=word_set("pellets pellet dots eggs egg directions direction with adjacent ways nearby"),
     yes=re.compile(r"\b(?:pellets?|dots?|eggs?|yes|true|present|ha(?:s|ve) one|does|do)\b"),
     no=re.compile(rf"\b(?:{_WALL}|empty|eaten|cleared|bare|gone)\b"),
     beside=re.compile(r"\b(?:ghosts?|facing|faces|score|should|best|open|can (?:go|move))\b"),
@@ -106,7 +76,9 @@ _EXCEPT = re.compile(
     r"@all(?P<middle>[\w ]{0,30}?),? (?:except(?: for)?|but|apart from|other than)"
 )
 _REST = re.compile(r"\b(?:the rest|(?:the|all) other(?:s| two| three)?(?: directions| ways)?)\b")
-_NONE = re.compile(r"\W*(?:none|nothing|no (?:directions?|ways?)|\[ ?\])(?: of them)?\W*(?:\(|$)")
+_NONE = re.compile(
+    r"\W*(?:(?:there (?:is|are) )?none|nothing|no (?:directions?|ways?)|\[ ?\])(?: of them)?\W*(?:\(|$)"
+)
 _NO_PELLETS = re.compile(
     r"^(?:there (?:are|is) )?no (?:adjacent )?(?:pellets?|dots?|eggs?)(?: (?:is|are|lies?))?"
     r"(?: (?:directly|immediately|right~))?(?:$| (?:next to|adjacent|beside|near|in any|around))"
@@ -173,6 +145,10 @@ class _Tally:
         self._said[way] = inside
         self._retracted = False
 
+    def add_rest(self, inside: bool) -> None:
+        if self._said:
+            self._said = dict.fromkeys(DIRECTIONS, inside) | self._said
+
     def result(self, cut: bool) -> list[str] | None:
         ways = sorted(way for way, inside in self._said.items() if inside)
         complete = len(self._said) == len(DIRECTIONS)
@@ -188,6 +164,8 @@ def _marked(text: str) -> str:
 
 def _take(tally: _Tally, sentence: Sentence, field: Weight | None, topic: Topic) -> None:
     text = sentence.text
+    if sentence.label in ("options", "choices") and text.count("@") == len(DIRECTIONS):
+        return  # the question, echoed
     if not sentence.ended or sentence.asks:
         if field is not None:
             raise _UnreadableError
@@ -215,15 +193,21 @@ def _take(tally: _Tally, sentence: Sentence, field: Weight | None, topic: Topic)
         else:
             for way, verdict in verdicts:
                 tally.add(way, verdict)
+            rest = _REST.search(text)
+            if (
+                rest
+                and (others := _polarity(text[rest.end() :].partition("@")[0], topic)) is not None
+            ):
+                tally.add_rest(others)
 
 
 def _plain_list(text: str, topic: Topic) -> set[str] | None:
     """The directions of a text that is nothing but a list of them."""
-    if "@" not in text or re.search(rf"{_WAY}-{_WAY}", text):
+    if "@" not in text:
         return None
-    if any(
-        topic.no.search(a) or HEDGE.search(a) or NEGATION.search(a) for a in _ASIDE.findall(text)
-    ):
+    if re.search(rf"{_WAY}-{_WAY}", text):
+        raise _UnreadableError
+    if any(_polarity(a, topic) is False or HEDGE.search(a) for a in _ASIDE.findall(text)):
         return None
     if _FILLER.sub("", _ASIDE.sub("", text).replace(" or ", " ")):
         return None
@@ -233,7 +217,7 @@ def _plain_list(text: str, topic: Topic) -> set[str] | None:
 def _verdicts(sentence: Sentence, in_field: bool, topic: Topic) -> Iterator[tuple[str, bool]]:
     """What a sentence says of each direction in it."""
     label, text = sentence.label, _EVERY.sub("@all", sentence.text)
-    if "@" not in label and "@" not in text and not _REST.search(text):
+    if "@" not in label and "@" not in text:
         return
     if _GROUP.search(label) and _polarity(label, topic) is None:
         yield from _labelled(label, text, topic)
@@ -277,7 +261,11 @@ def _clauses(text: str, in_field: bool, topic: Topic) -> Iterator[tuple[str, boo
         for ways, words in _pieces(clause, topic):
             verdict = _polarity(words, topic)
             bare = not _FILLER.sub("", NEGATION.sub("", words))
-            if bare and NEGATION.search(words):
+            if re.search(r"\bghosts? (?:can|could|is able|are able)", words):
+                continue
+            if bare and last is False and re.search(r"\b(?:only|just)\b", words):
+                verdict = True
+            elif bare and NEGATION.search(words):
                 verdict = False if last is None else not last
             elif verdict is None and (bare or in_field) and not topic.beside.search(words):
                 verdict = True if in_field and last is None else last

@@ -14,6 +14,7 @@ from framebench.tasks.reading.claims import (
     passages,
     settle,
     weighed,
+    word_set,
 )
 from framebench.tasks.reading.sentences import Sentence
 from framebench.tasks.reading.things import (
@@ -38,14 +39,13 @@ _EDIBLE_GHOSTS = re.compile(
     rf"|\bedible(?: ghosts)?(?::| is) (?P<given>{NUMBER})\b"
 )
 _OTHER_COLOURED = re.compile(
-    r"\b(?:\w+ ){1,2}(?:walls?|background|maze|pellets?|dots?|corridors?|lines?|dashes|eyes|fruit"
-    r"|cherr\w+|score|figure|player|pacman)\b(?<!the maze)|\b(?:walls?|background|maze|pellets"
-    r"|corridors|player|pacman|fruit|score) (?:is|are) (?:light |dark )?\w+"
+    r"\b(?:\w+ ){0,2}(?:walls?|background|maze|pellets?|dots?|corridors?|lines?|dashes|eyes|fruit"
+    r"|cherr\w+|score|figure|player|pacman)\b(?<!in the maze)(?: (?:is|are) (?:light |dark )?\w+)?"
 )
-_GHOST_HEADS = frozenset(["ghosts", "ghost", "visible", "colours", "colors", "dangerous", "normal", "seen"])
-_EDIBLE_HEADS = frozenset(["edible", "blue", "frightened", "ghosts", "count", "number"])
-_LIST_HEADS = frozenset(["objects", "things", "visible", "kinds", "items", "present", "elements"])
-_COUNT_HEADS = frozenset(["count", "number", "total", "visible"])
+_GHOST_HEADS = word_set("ghosts ghost visible colours colors dangerous normal seen")
+_EDIBLE_HEADS = word_set("edible blue frightened ghosts count number")
+_LIST_HEADS = word_set("objects things visible kinds items present elements")
+_COUNT_HEADS = word_set("count number total visible")
 
 
 def read_ghosts(
@@ -86,7 +86,11 @@ def read_ghosts(
         return None
     if seen is None:
         return ([], count) if count and not colours else None
-    return list(seen), count or 0
+    # A ghost that is listed as blue is the cyan one if none is edible.
+    listed = {
+        "cyan" if colour == "blue" else colour for colour in seen if colour != "blue" or not count
+    }
+    return sorted(listed), count or 0
 
 
 def _is_unsure(text: str, named: set[str]) -> bool:
@@ -97,16 +101,24 @@ def _is_unsure(text: str, named: set[str]) -> bool:
     return bool(named and (HEDGE.search(text) or CONDITION.search(text) or _OPTIONS.search(text)))
 
 
+def _about_ghosts(text: str) -> str:
+    """`text` without the colours of other things, and with "not edible" as no denial."""
+    text = re.sub(r"(?:\bnot |\bnon-?|\bin|n't )edible", " normal", text)
+    return _OTHER_COLOURED.sub(lambda found: found[0] if "ghost" in found[0] else " ", text)
+
+
 def _ghost_colours(text: str, things: Things, in_field: bool) -> set[str] | None:
     """The ghosts' colours in a sentence; empty if it says that there is none, None if silent."""
     if (in_field and _NOTHING.match(text)) or re.fullmatch(r"none|no ghosts?", text):
         return set()
-    text = _OTHER_COLOURED.sub(lambda m: m[0] if "ghost" in m[0] else " ", text)
+    text = _about_ghosts(text)
     denials = denied(text)
     named: set[str] = set()
     for run in re.finditer(things.colours, text):
         if not any(run.start() in denial for denial in denials) and not is_absent(text, run.end()):
             named.update(things.names("ghost", run[0]))
+            if in_field and re.search(r"(?<!light.)blue", run[0]):
+                named.add("blue")
     if named:
         return named
     none = r"\b(?:no|any|zero|0) (?:visible )?ghosts?\b(?!.*(?:edible|blue))"
@@ -124,11 +136,12 @@ def _edible_field(sentence: Sentence, weight: Weight) -> list[Claim[int]]:
 
 
 def _edible_prose(text: str) -> list[Claim[int]]:
-    text = _OTHER_COLOURED.sub(lambda m: m[0] if "ghost" in m[0] else " ", text)
+    text = _about_ghosts(text)
     denials = denied(text)
-    said = [m for m in re.finditer(rf"\b{_EDIBLE}\b", text)]
-    said = [m for m in said if not any(m.start() in d for d in denials)]
-    if not said or re.search(r"\b(?:while|when|would|if|non-edible)\b", text):
+    said = [
+        m for m in re.finditer(rf"\b{_EDIBLE}\b", text) if not any(m.start() in d for d in denials)
+    ]
+    if not said or re.search(r"\b(?:while|when|would|if)\b", text):
         return []
     counts = [
         {"a": 1, "an": 1, "both": 2}.get(word) or number(word)

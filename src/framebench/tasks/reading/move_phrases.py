@@ -74,7 +74,8 @@ CHOICE = _pattern(
 )
 VERDICT = _pattern(
     rf"(?:\b(?:{_BEST}|my|next|final|a good|a safe|the safe) (?:[\w-]+ ){{0,3}}?{_NOUN}"
-    rf"|\bthe (?:answer|move|action|choice|decision|way to go|direction(?= is| to| \w+ should)))\b"
+    rf"|\bthe (?:answer|move|action|choice|decision|way to go|direction(?= is| to| \w+ should))"
+    rf"|\bthe (?:\w+ )?{_NOUN}(?= (?:that )?i(?:'d| would)? (?:choose|pick|recommend|suggest)))\b"
     rf"(?P<about>[^@]{{0,120}}?) ?{_IS}:? {_ADVERB}(?:for (?:\w+ ){{1,2}})?{_DO}$"
 )
 FORBIDDEN = _pattern(
@@ -88,7 +89,7 @@ _THING = r"(?: (?:corridor|path|direction|side|way|route|move|option|turn|one|pa
 PRAISED = _pattern(
     rf"{_THING}(?: (?:to|towards?|into|along|away) [\w ]{{1,50}}?)?"
     rf"(?: ?{_IS} {_ADVERB}(?:(?:the|her|my|your|our) )?(?:{_BEST}|way to go|answer|choice|pick"
-    rf"|move|winner|(?:a )?(?:good|smart|wise) {_NOUN})\b(?! (?:avoided|to avoid|blocked|wall))"
+    rf"|move|winner|(?:a )?(?:good|smart|wise) {_NOUN})(?!\w| (?:avoided|to avoid|blocked|wall))"
     r"| it is\b| wins\b| makes (?:the )?most sense| (?:offers|gives|provides)(?: her)? the "
     r"(?:best|safest))"
 )
@@ -111,8 +112,11 @@ CONDEMNED = _pattern(
 )
 IT_IS_CLOSED = _pattern(
     rf"^(?:(?:but|however|though|although),? )?(?:that|which)(?: way| path)? ?{_LEADS_TO} "
-    rf"(?:{_CLOSED}|a mistake)"
+    rf"(?:{_CLOSED}|a mistake)|^but (?:there|it) ?(?:is|'s) {_CLOSED}[^@]*$"
 )
+OBJECTION = _pattern(r",? (?:but|except) [^@]*\b(?:wall|ghost|block|danger|risk|can't|cannot)")
+SECOND_THOUGHT = _pattern(r"\b(?:maybe|perhaps|might|may|could|better|safer|instead)\b")
+PREAMBLE = _pattern(r"(?:let|so|ok|okay|now|first|looking|i need|i'll|i will)\b")
 EXPLAINED = _pattern(
     r"$| ?[(\[>\]),:-]| (?:because|since|as|to|towards?|away|for|so|and|now|right~ now|please"
     r"|immediately|it is|then|into|along|through|in order|first|arrow|key|direction)\b"

@@ -19,13 +19,15 @@ from framebench.tasks.reading.claims import (
     field_weight,
     passages,
     settle,
+    word_set,
 )
 from framebench.tasks.reading.sentences import Sentence
 from framebench.tasks.words import Words
 
-_HEADS = frozenset(
-    ["go", "move", "action", "direction", "decision", "choice", "recommendation", "verdict", "command", "safest", "optimal", "movement", "dir", "pick", "suggestion", "i", "choose"]
-)  # fmt: skip
+_HEADS = word_set(
+    "go move action direction decision choice recommendation verdict command safest optimal "
+    "movement dir pick suggestion i choose"
+)
 _NEUTRAL_LABEL = re.compile(r"reason|expla|analys|strateg|thought|plan|advice|step 1|think|short")
 _SIDE_LABEL = re.compile(
     r"\b(?:option|alternative|backup|fallback|item|step [2-9]|ghosts?|previous|last|avoid|danger"
@@ -34,8 +36,8 @@ _SIDE_LABEL = re.compile(
 _ACTION = r"@[a-z0-9-]*[a-z0-9]"
 # Actions that are named together: "left or right", "up, down and left", "up and to the left".
 _GROUP = re.compile(
-    rf"{_ACTION}(?:(?:,? (?:and/or|or|and|nor|&|\+) |, | ?[/|+-] ?| ?-> ?|: | )"
-    r"(?:(?:maybe|perhaps|possibly|else|go|move|slightly|a bit|to the|going|moving) ){0,3}"
+    rf"{_ACTION}(?:(?:,? (?:and/or|or|and|nor|&|\+) |, (?!go|mov)| ?[/|+-] ?| ?-> ?|: | )"
+    r"(?:(?:maybe|perhaps|possibly|else|while|go|move|slightly|a bit|to the|going|moving) ){0,3}"
     rf"{_ACTION})*"
 )
 _CLAUSE_END = re.compile(
@@ -74,12 +76,14 @@ class MoveReader:
         spoken = [part for part in parts if isinstance(part, Sentence)]
         alone = {s.text for s in spoken if not s.label and re.fullmatch(_ACTION, s.text)}
         claims: list[Claim[str]] = []
-        for part in parts:
+        for previous, part in zip([None, *parts], parts, strict=False):
             if isinstance(part, Act):
                 claims.append(Claim(part))
+            elif previous is Act.RECONSIDER and _doubts(part):
+                claims += [Claim(Act.WAVER), *self._claims(part, opens=False)]
             elif not part.label and part.text in alone and not part.asks and part.ended:
                 weight = _weight_alone(part, spoken, len(alone), cut)
-                claims.append(self._answer(part.text[1:], weight))
+                claims += [self._answer(part.text[1:], weight)] if weight else []
             else:
                 claims += self._claims(part, opens=part is spoken[0])
         return settle(claims, Weight.STATED if cut else Weight.PASSING)
@@ -91,7 +95,8 @@ class MoveReader:
         text = self._vocabulary.marked(part.text)
         if "@" in text:
             text = _ALONG.sub("", _SAME_WAY.sub(r"\1 along ", _PLACE.sub(r"\1most", text)))
-        return Sentence(label, text, *part[2:])
+        bracketed = re.fullmatch(rf"[(\[<]({_ACTION})[)\]>]", text)
+        return Sentence(label, bracketed[1] if bracketed else text, *part[2:])
 
     def _claims(self, sentence: Sentence, opens: bool) -> Iterator[Claim[str]]:
         label, text = sentence.label, sentence.text
@@ -173,6 +178,8 @@ class MoveReader:
         """How plainly the action between `clause` and `after` is chosen, if it is."""
         if phrases.LATER.search(before) or phrases.DELAYED.match(after):
             return None
+        if phrases.OBJECTION.match(after) and re.search(r"would|'d|want|like", clause):
+            return None
         if NEGATION.search(clause) and not re.search(r"\bis (?:to )?(?:\w+ )?$", clause):
             return None
         if phrases.PRAISED.match(after) and phrases.SUBJECT.fullmatch(clause):
@@ -239,6 +246,10 @@ def _rejects(clause: str, after: str) -> bool | None:
     return bool(condemned["closed"]) if condemned else None
 
 
+def _doubts(sentence: Sentence) -> bool:
+    return "@" in sentence.text and bool(phrases.SECOND_THOUGHT.search(sentence.text))
+
+
 def _is_only_action(text: str, group: re.Match[str]) -> bool:
     return text.count("@") == group[0].count("@")
 
@@ -252,11 +263,16 @@ def _is_reason(sentence: Sentence, after: str) -> bool:
     return bool(re.match(r"[ ,(:-]+(?:it's |it is |this is )?(?:the )?(?:best|safest)", after))
 
 
-def _weight_alone(sentence: Sentence, spoken: list[Sentence], distinct: int, cut: bool) -> Weight:
+def _weight_alone(
+    sentence: Sentence, spoken: list[Sentence], distinct: int, cut: bool
+) -> Weight | None:
     """An action that is a sentence by itself: an answer, a heading, or "Right." as in "Well."."""
     if distinct > 1 or sentence.listed:
         return Weight.PASSING
     if sentence is spoken[-1] and not cut:
         return Weight.FIELD
-    opens = sentence is spoken[0] and sentence.text != "@right"
-    return Weight.STATED if opens else Weight.PASSING
+    if sentence is not spoken[0]:
+        return Weight.PASSING
+    if sentence.text != "@right":
+        return Weight.STATED
+    return None if spoken[1:] and phrases.PREAMBLE.match(spoken[1].whole) else Weight.PASSING

@@ -17,6 +17,7 @@ from framebench.tasks.reading.claims import (
     passages,
     settle,
     weighed,
+    word_set,
 )
 from framebench.tasks.reading.sentences import Sentence
 from framebench.tasks.reading.things import MARK, Things, denied, mention
@@ -37,6 +38,7 @@ _NOT_A_PLACE = re.compile(
     r"\bright (?=now|next|above|below|beside|behind|under|in |at |on |by |there|here|near|about)"
     r"|\b(?:fac|mov|head|go|travell?|point|look)(?:ing|es|s)? (?:to(?:wards?)? the )?"
     r"(?:up|down|left|right|north|south|east|west)(?:wards?)?\b|\bon top of|\b(?:lives|are) left"
+    r"|(?<=one #ghost )left$|(?<=no #ghost )left$"
     r"|\b(?:slightly|a (?:little|bit|touch)(?: bit)?|somewhat|marginally) (?:to(?:wards?)? )?"
     r"(?:the |her )?(?:above|below|left|right|up|down|higher|lower)(?: of)?\b(?=.*\b(?:mostly|mainly"
     r"|primarily)\b)"
@@ -67,8 +69,8 @@ _ON_SCREEN = re.compile(
     r"(?:[ -]hand)?(?: (?:side|part|half|edge|corner))? of (?:the )?(?:screen|scenery|picture|image)"
 )
 _MOSTLY = re.compile(r"\b(?:mostly|mainly|primarily|predominantly|chiefly)\b")
-_PLACE_HEADS = frozenset(["region", "location", "position", "area", "place", "section", "part", "cell"])
-_SIDE_HEADS = frozenset(["side", "direction", "position", "location", "nearest", "closest", "ghost", "relative"])
+_PLACE_HEADS = word_set("region location position area place section part cell")
+_SIDE_HEADS = word_set("side direction position location nearest closest ghost relative")
 
 
 class Relation(NamedTuple):
@@ -103,8 +105,14 @@ def screen_place(text: str) -> tuple[str | None, str | None] | None:
     middle = "mid" in terms
     if len(rows) > 1 or len(columns) > 1 or (middle and rows and columns):
         return None
-    row = rows.pop() if rows else "middle" if middle else None
-    return row, columns.pop() if columns else "centre" if middle else None
+    row, column = rows.pop() if rows else None, columns.pop() if columns else None
+    # "The middle row" says nothing of the column.
+    down, across = re.search(r"\brow|vertical", text), re.search(r"column|horizontal", text)
+    if middle and row is None and (down or not across or column):
+        row = "middle"
+    if middle and column is None and (across or not down or row != "middle"):
+        column = "centre"
+    return row, column
 
 
 def only_places(text: str) -> str:
@@ -123,6 +131,7 @@ def read_region(sentences: Sequence[Sentence], things: Things, label: str) -> st
     """The ninth of the screen in which the reply puts the player."""
     claims: list[Claim[str]] = []
     about_player = True
+    row = column = None
     for part in passages(sentences):
         if isinstance(part, Act):
             claims.append(Claim(part))
@@ -138,10 +147,14 @@ def read_region(sentences: Sequence[Sentence], things: Things, label: str) -> st
                 claims.append(Claim(Act.WAVER, None, field))
         elif place is None or unsure:
             claims.append(Claim(Act.WAVER, None, weight))
-        elif place[0] and place[1]:
-            claims.append(Claim(Act.ANSWER, region_name(place[0], place[1]), weight))
-        elif field:
-            claims.append(Claim(Act.WAVER, None, field))
+        else:
+            # The row and the column may each have a sentence of their own.
+            row, column = place[0] or row, place[1] or column
+            if row and column:
+                claims.append(Claim(Act.ANSWER, region_name(row, column), weight))
+                row = column = None
+            elif field:
+                claims.append(Claim(Act.WAVER, None, field))
     return settle(claims)
 
 

@@ -40,6 +40,7 @@ _BULLET = re.compile(r"(?:[-+] |\d{1,2}[.)] |\(?[a-d]\) |[a-d]\. )(?:- )?")
 _STAR_BULLET = re.compile(r"^ {0,8}\* ", re.M)
 _END = re.compile(r"([.!?;](?<![.!?;]{2})[.!?;]*+)(?: |$)|, (?=[a-z]{2,12}(?: [a-z]{2,12})?: )")
 _SEPARATOR = re.compile(r" ?(?::|=>|-?->|=) ?")
+_DASHED = re.compile(r"^(\w+(?: \w+){0,2}) - ")
 _HEADING = re.compile(
     r"(?:(?:final|my|best|next|recommended) )?(?:go|move|answer|action|decision|direction|danger"
     r"|pellets|ghosts|recommendation|conclusion|(?:open|blocked)(?: directions)?|walls)"
@@ -56,8 +57,8 @@ _REFUSAL = re.compile(
 def split_reply(reply: str, cut: bool = False) -> list[Sentence]:
     """The sentences outside think blocks; `cut` says that the reply ran out of tokens.
 
-    A loop is reduced to the first and last copy of each line. A reply that still has more than
-    MAX_SENTENCES yields none, as a part of it could be contradicted by the rest.
+    A loop is reduced to the first and last copy of each line. Of more than MAX_SENTENCES only
+    those with a label are kept, and if they are still too many, none.
     """
     text = plain(without_thinking(reply))
     if "{" in text:
@@ -69,6 +70,8 @@ def split_reply(reply: str, cut: bool = False) -> list[Sentence]:
     sentences = [sentence for line, listed in joined for sentence in _split(line, listed)]
     if cut and sentences and _stops_short(text, joined[-1][0]):
         sentences[-1] = sentences[-1]._replace(ended=False)
+    if len(sentences) > MAX_SENTENCES:
+        sentences = [sentence for sentence in sentences if sentence.label]
     return sentences if len(sentences) <= MAX_SENTENCES else []
 
 
@@ -91,13 +94,16 @@ def _without_loops(pieces: list[str]) -> list[str]:
 
 
 def _unmarked(line: str) -> tuple[str, bool]:
-    """A line without its bullet, heading mark or table rules, and whether it is a list item."""
-    line = line.lstrip("#> ")
+    """A line without its bullet, heading mark or table rules, and whether it opens an item."""
+    title = line.startswith("#")
+    line = line.lstrip("#> ").removeprefix("assistant: ")
     if line.startswith("|"):
         label, *cells = [cell.strip() for cell in line.strip("|").split("|")]
         return (f"{label}: {', '.join(cells)}" if label.strip("-: ") else ""), True
     bullet = _BULLET.match(line)
-    return (line[bullet.end() :], True) if bullet else (line if line.strip("-=") else "", False)
+    if bullet:
+        return line[bullet.end() :], True
+    return line if line.strip("-=") else "", title and not _HEADING.fullmatch(line)
 
 
 def _joined(lines: list[tuple[str, bool]]) -> Iterator[tuple[str, bool]]:
@@ -132,7 +138,7 @@ def _split(line: str, listed: bool) -> Iterator[Sentence]:
     ends = zip(pieces[::2], [*pieces[1::2], ""], strict=True)
     for piece in _without_loops([text + "?" * ("?" in (end or "")) for text, end in ends]):
         for text in _bounded(piece.strip(" ,")):
-            label, *rest = _SEPARATOR.split(text.rstrip("?"), maxsplit=1)
+            label, *rest = _SEPARATOR.split(_DASHED.sub(r"\1: ", text.rstrip("?")), maxsplit=1)
             label, body = (label, rest[0]) if rest else ("", label)
             yield Sentence(label.strip("([ "), body, listed, text.endswith("?"))
             listed = False

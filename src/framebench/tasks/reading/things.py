@@ -88,8 +88,7 @@ class Things:
             ]
         for kind, entry in words.objects.items():
             kinds |= dict.fromkeys((entry.one, entry.plural), kind)
-        # The longest phrase wins, so that "ghost house" is not a ghost.
-        phrases = sorted(reversed(kinds), key=len, reverse=True)
+        phrases = sorted(kinds, key=lambda word: (kinds[word].startswith("foreign"), -len(word)))
         self._kinds = [(re.compile(any_of((p,), plurals=True)), kinds[p]) for p in phrases]
         self._known: dict[str, str] = {}
         self._named = next((kind for kind, names in self._colours.items() if names), None)

@@ -15,6 +15,7 @@ from framebench.tasks.reading.claims import (
     passages,
     settle,
     weighed,
+    word_set,
 )
 from framebench.tasks.reading.sentences import Sentence
 
@@ -28,9 +29,9 @@ FAMOUS = (
     *("Mario", "Minecraft", "Missile Command", "Montezuma's Revenge", "Pitfall", "Q*bert"),
     *("Qbert", "River Raid", "Snake", "Tetris", "Zelda", "Pac-Man", "Adventure", "Combat"),
 )
-_HEADS = frozenset(["game", "title", "name", "guess", "identification"])
+_HEADS = word_set("game title name guess identification")
 _NAMING = re.compile(
-    r"(?:^|\b(?:is|it's|that's|be|called|named|titled|from|game|of|playing|say|guess|shows?"
+    r"(?:^|: |\b(?:is|it's|that's|be|called|named|titled|from|game|of|playing|say|guess|shows?"
     r"|(?:looks?|seems?) like|as|specifically|probably|likely|definitely)[:,]? )"
     r"(?:(?:the|a|an|classic|original|famous|arcade|atari|atari's|2600|snes|video|game|version|port"
     r"|of|probably|most|likely|clearly|definitely|almost|certainly|actually|retro|\d{4}),? )*$"

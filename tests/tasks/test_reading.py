@@ -1,0 +1,224 @@
+"""Replies of every kind, and the answer that must be read from each."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from framebench.games.scene import DIRECTIONS
+from framebench.tasks.catalog import load_tasks, task_names
+from framebench.tasks.words import Lexicon
+
+FIXTURES = Path(__file__).parent / "fixtures"
+GAME = "ms-pacman"
+STYLES = ("free-form", "structured", "json")
+TASKS = {task.name: task for task in load_tasks(task_names())}
+CLOSED = [name for name, task in TASKS.items() if task.conversation is None]
+
+
+def _answer(task, words):
+    if words == ["none"]:
+        return None
+    if task == "ghosts":
+        return {"dangerous": words[:-1], "edible": int(words[-1])}
+    if task in ("open-directions", "pellets", "objects"):
+        return words
+    return int(words[0]) if task == "count" else words[0]
+
+
+def _unescape(escape):
+    return (
+        chr(int(escape[1][1:], 16))
+        if escape[1][1:]
+        else {"n": "\n", "r": "\r"}.get(escape[1], "\\")
+    )
+
+
+def cases():
+    for path in sorted(FIXTURES.glob("*.cases")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            if line.startswith("="):
+                words = line[1:].removesuffix(" cut").split()
+                finish = "length" if line.endswith(" cut") else "stop"
+            elif not line.startswith("# "):
+                reply = re.sub(r"\\(u[0-9a-f]{4}|[nr\\])", _unescape, line)
+                yield path.stem, reply, finish, _answer(path.stem, words)
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in FIXTURES.glob("*.cases")))
+def test_cases(name):
+    misread = [
+        (reply, expected, found)
+        for task, reply, finish, expected in cases()
+        if task == name and (found := TASKS[task].read(reply, finish, GAME).answer) != expected
+    ]
+    assert misread == []
+
+
+@pytest.mark.parametrize("line", (FIXTURES / "replies.jsonl").read_text().splitlines())
+def test_statuses_of_the_contract(line):
+    case = json.loads(line)
+    reading = TASKS[case["task"]].read(case["reply"], case["finish_reason"], GAME)
+    assert reading == (case["status"], case["answer"])
+
+
+@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize(
+    ("reply", "finish", "status"),
+    [
+        ("", "stop", "unparsed"),
+        ("I cannot tell.", "stop", "unparsed"),
+        ("<think>Let me see", "length", "truncated"),
+        ("I'm sorry, but I can't help with that.", "stop", "refused"),
+        ("I am unable to assist with this request.", "stop", "refused"),
+        ("GO: left", "refusal", "refused"),
+    ],
+)
+def test_no_answer_says_why(name, reply, finish, status):
+    assert TASKS[name].read(reply, finish, GAME) == (status, None)
+
+
+@pytest.mark.parametrize("game", Lexicon().games(GAME))
+def test_a_written_answer_reads_back(game):
+    for task in TASKS.values():
+        for answer in task.candidates(game)[:20]:
+            for style in STYLES:
+                reply = task.write(answer, style, game)
+                if task.name != "count" or Lexicon()[game].counted:
+                    assert task.read(reply, "stop", game) == ("ok", answer), (task.name, reply)
+
+
+@pytest.mark.parametrize(
+    ("reply", "action"),
+    [
+        ("GO: fire", "fire"),
+        ("Shoot!", "fire"),
+        ("The player should fire now.", "fire"),
+        ("GO: NOOP", "noop"),
+        ("GO: no-op", "noop"),
+        ("The best move is to stay still.", "noop"),
+        ("Do nothing.", "noop"),
+        ("GO: left-fire", "left-fire"),
+        ("GO: LEFTFIRE", "left-fire"),
+        ('{"action": "RIGHT_FIRE"}', "right-fire"),
+        ("Move left and fire.", "left-fire"),
+        ("GO: fire + right", "right-fire"),
+        ("Move left while firing.", "left-fire"),
+        ("Move left to stay alive.", "left"),
+        ("She should stay alive.", None),
+        ("Stay away from the bombs.", None),
+        ("Move right to dodge the enemy fire.", "right"),
+        ("GO: left\nWait, left is deadly.\nGO: right", "right"),
+        ("GO: left or fire", None),
+        ("GO: up", None),
+        ("Don't fire.", None),
+        ("The aliens will fire.", None),
+    ],
+)
+def test_a_games_own_actions(reply, action):
+    assert TASKS["move"].read(reply, "stop", "space-invaders").answer == action
+
+
+@pytest.mark.parametrize(
+    "filler",
+    [
+        "a",
+        " ",
+        "\n",
+        "left ",
+        "{",
+        '{"a":',
+        '"',
+        "<think>",
+        "<",
+        "*",
+        "GO: ",
+        ", ",
+        "no ",
+        ".",
+        "→",
+    ],
+)
+def test_a_huge_reply_is_read(filler):
+    reply = filler * (100_000 // len(filler))
+    for name in ("move", "open-directions", "ghosts", "atari-gpt-spatial"):
+        assert TASKS[name].read(reply, "length", GAME).answer is None
+    assert TASKS["move"].read(f"GO: up\n\n{filler * 9}.{'x' * 100_000}", "stop", GAME).answer in (
+        "up",
+        None,
+    )
+
+
+def test_an_answer_is_found_before_or_after_a_long_ramble():
+    ramble = "".join(f"The maze has {n} corridors. " for n in range(5000))
+    assert TASKS["move"].read(f"{ramble}\nGO: up", "stop", GAME).answer == "up"
+    assert TASKS["move"].read(f"GO: up\n{ramble}", "length", GAME).answer == "up"
+
+
+PIECES = st.sampled_from(
+    [
+        *DIRECTIONS,
+        *[
+            "GO:",
+            "OPEN:",
+            "not",
+            "or",
+            "and",
+            "wall",
+            "the",
+            "ghost",
+            "red",
+            "blue",
+            "player",
+            "is",
+        ],
+        *[
+            "wait,",
+            "no",
+            "top",
+            "above",
+            "2",
+            "edible",
+            "#",
+            "@",
+            "%",
+            "~",
+            "{",
+            "}",
+            "[",
+            "]",
+            '"',
+        ],
+        *[":", ",", ".", "?", "\n", "-", "|", "(", ")", "<think>", "</think>", "→", "all", "but"],
+    ]
+)
+REPLIES = st.text(max_size=80) | st.lists(PIECES, max_size=25).map(" ".join)
+
+
+@given(REPLIES, st.sampled_from(["stop", "length"]))
+def test_any_text_gives_a_reading_of_the_contract(reply, finish):
+    for task in TASKS.values():
+        status, answer = task.read(reply, finish, GAME)
+        assert (status == "ok") == (answer is not None)
+        assert status in ("ok", "refused", "truncated" if finish == "length" else "unparsed")
+    assert TASKS["move"].read(reply, finish, GAME).answer in (*DIRECTIONS, None)
+    assert set(TASKS["pellets"].read(reply, finish, GAME).answer or ()) <= set(DIRECTIONS)
+
+
+@given(REPLIES, st.sampled_from(DIRECTIONS))
+def test_thinking_never_counts(thought, way):
+    thought = thought.replace("</think>", "")
+    assert TASKS["move"].read(f"<think>{thought}</think>GO: {way}", "stop", GAME).answer == way
+    assert TASKS["move"].read(f"<think>{thought}", "length", GAME).answer is None
+
+
+@given(st.sampled_from(CLOSED), st.sampled_from(STYLES), st.data())
+def test_a_cut_never_changes_an_answer(name, style, data):
+    task = TASKS[name]
+    answer = data.draw(st.sampled_from(task.candidates(GAME)))
+    reply = task.write(answer, style, GAME)
+    for end in range(len(reply)):
+        assert task.read(reply[:end], "length", GAME).answer in (answer, None), reply[:end]
