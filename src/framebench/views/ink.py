@@ -81,7 +81,14 @@ class Sheet:
         """Put a shape on each side of the player, in the order of `DIRECTIONS`."""
         player = self._sight.player
         size = round(max(player.width * self._across, player.height * self._down))
-        taken = self._kept.copy()
+        # Her whole box is spared, or an arrow could slide into her open mouth.
+        body = np.zeros_like(self._sight.walls)
+        left, top = (
+            round(player.x - (player.width - 1) / 2),
+            round(player.y - (player.height - 1) / 2),
+        )
+        body[max(top, 0) : top + player.height, max(left, 0) : left + player.width] = True
+        taken = self._kept | self._spread(body)
         # Bars first: they have to touch the wall that they stand for, and an arrow can give way.
         for shape, way in sorted(zip(shapes, DIRECTIONS, strict=True), reverse=True):
             stamp = _stamp(shape, way, size, max(1, self._line // 2))

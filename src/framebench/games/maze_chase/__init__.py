@@ -4,7 +4,7 @@ from framebench.emulators.libretro import HEIGHT, WIDTH
 from framebench.games.game import GAMES, Game
 from framebench.games.maze_chase.implied import NAME
 from framebench.games.maze_chase.machine import MazeChase
-from framebench.games.maze_chase.pixels import read_maze
+from framebench.games.maze_chase.pixels import read_maze, read_pictures
 from framebench.games.scene import DIRECTIONS
 
 GAMES.register(
@@ -19,6 +19,7 @@ GAMES.register(
         art="Maze Chase and its art are part of framebench, under the MIT licence.",
         boot=lambda setup: MazeChase(setup.core),
         accepts=("core",),
+        read_pictures=read_pictures,
         read_maze=read_maze,
     ),
 )

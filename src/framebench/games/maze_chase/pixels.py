@@ -148,7 +148,8 @@ def _board(picture: Picture) -> _Board | None:
     doors = pale.all(axis=2) & ~lined & np.roll(lined, 1, axis=1) & np.roll(lined, -1, axis=1)
     # Of a cell at the edge, too little may show to reach its lines. It is taken for its neighbour.
     known = shown[:, :, 3:-3, 3:-3].any(axis=(2, 3))
-    walls = lined | _enclosed(cells, shown, lined, known)
+    lit = _cut(lines | (brightest_channel(picture) > 200), left, top)
+    walls = lined | _enclosed(lit, shown, lined, known)
     rows, columns = np.flatnonzero(known.any(axis=1)), np.flatnonzero(known.any(axis=0))
     down = np.arange(len(walls)).clip(rows[0], rows[-1])
     across = np.arange(walls.shape[1]).clip(columns[0], columns[-1])
@@ -169,14 +170,14 @@ def _cut(mask: Mask, left: int, top: int) -> Mask:
     return padded.reshape(len(padded) // CELL, CELL, -1, CELL).swapaxes(1, 2)
 
 
-def _enclosed(cells: Mask, shown: Mask, lined: Mask, known: Mask) -> Mask:
+def _enclosed(lit: Mask, shown: Mask, lined: Mask, known: Mask) -> Mask:
     """The cells that lie inside a wall: their neighbours turn no line towards them."""
     from skimage.measure import label
 
     votes = np.zeros((lined.shape[0] + 2, lined.shape[1] + 2))
     for way, side in _SIDES.items():
         voters = lined & shown[:, :, *side].all(axis=(2, 3))
-        drawn = cells[:, :, *side].sum(axis=(2, 3)) >= 3
+        drawn = lit[:, :, *side].sum(axis=(2, 3)) >= 3
         votes += np.roll(np.pad(voters * np.where(drawn, -1, 1), 1), STEP[way], axis=(1, 0))
     votes = votes[1:-1, 1:-1]
     # Deep inside a thick wall no cell has a line, so cells without one share their votes.
@@ -199,6 +200,7 @@ def _wall_pixels(board: _Board) -> Mask:
         solid[row + 7 : row + 9, column : column + CELL] = True
     walls = np.zeros((HEIGHT, WIDTH), dtype=np.bool_)
     walls[BAR:] = solid[BAR - board.top :, -board.left :][: HEIGHT - BAR, :WIDTH]
+    walls[:BAR] = walls[BAR]  # They run on under the score bar, and have no edge there.
     return walls
 
 

@@ -244,18 +244,12 @@ def _ghosts(field: Picture, covered: Mask) -> Iterator[GameObject]:
                 yield _thing("ghost", name, fit.left, fit.top, "normal" if name else "edible")
         elif name and np.count_nonzero(own) >= sprites.FEWEST_PIXELS["eyes"]:
             rows, columns = np.nonzero(own)
-            yield _thing("ghost", name, int(columns.min()), int(rows.min()) - 2, "eyes")
+            yield _thing("ghost", name, int(columns.min()), int(rows.min()) - 1, "eyes")
 
 
 def _fruit(field: Picture, loose: Mask, maze: Maze) -> Iterator[GameObject]:
     for colour in dict.fromkeys(sprites.FRUIT_COLOURS.values()):
-        own = exactly(field, colour)
-        if colour == maze.wall:
-            # The pear has the colour of the last maze. No pellet is as wide as it is.
-            wide = [box for box in blobs(loose, least=29) if box[1].stop - box[1].start > 4]
-            own = np.zeros_like(loose)
-            if wide:
-                own[wide[0]] = loose[wide[0]]
+        own = _unlike_pellets(loose) if colour == maze.wall else exactly(field, colour)
         if np.count_nonzero(own) >= sprites.FEWEST_PIXELS["fruit"] // 2:
             rows, columns = np.nonzero(own)
             left = round((columns.min() + columns.max() + 1 - SPRITE_WIDTH) / 2)
@@ -263,11 +257,22 @@ def _fruit(field: Picture, loose: Mask, maze: Maze) -> Iterator[GameObject]:
             return
 
 
+def _unlike_pellets(loose: Mask) -> Mask:
+    """The pear has the colour of the last maze. It is what is too tall and wide for a pellet."""
+    from skimage.morphology import opening
+
+    tall: Mask = opening(loose, np.ones((3, 1), dtype=np.bool_))
+    for box in blobs(tall, least=1):
+        if box[1].stop - box[1].start <= _BLOCK_WIDTH and tall[box].all():
+            tall[box] = False
+    return tall
+
+
 def _pellets(loose: Mask, covered: Mask, maze: Maze) -> Iterator[Pellet]:
     for cell, (x, y, _) in maze.places.items():
         left, top = round(x - 1.5), round(y - 0.5)
         if np.count_nonzero(loose[top : top + 2, left : left + 4]) >= 4:
-            area = slice(top - 5, top + 2), slice(left, left + 4)
+            area = slice(top - 5, top + 3), slice(left, left + 4)
             lines = np.flatnonzero(loose[area].any(axis=1))
             power = len(lines) > 2 and bool((loose[area] | covered[area])[1:-1].all())
             middle = top - 5 + float(lines[0] + lines[-1]) / 2
