@@ -9,11 +9,13 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from statistics import NormalDist
-from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar, get_args
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
+from pydantic import Field
 
-from framebench.analysis.intervals import ALPHA, Estimate, Floats, Indices, Record, wilson
+from framebench.analysis.evidence import Tally, gather, resampled, tally
+from framebench.analysis.intervals import ALPHA, Estimate, Floats, Record, wilson
 from framebench.analysis.ledger import MOVE, NONE, OPEN, Ledger, Mask
 from framebench.analysis.student import critical
 
@@ -21,14 +23,13 @@ Cause: TypeAlias = Literal["format", "perception", "reasoning", "both", "ignored
 CAUSES: tuple[Cause, ...] = get_args(Cause)
 Outcome: TypeAlias = Literal["diagnosed", "no-signal", "no-failures", "not-measured"]
 
-_RESAMPLES = 1000
-_CLEAR = NormalDist().inv_cdf(0.99)
+_CLEAR = 3
 """How many standard errors from zero a difference of counts must be to be given a cause."""
+_LIKELY = 2
+"""The same for choosing between two estimates of one count, where a wrong choice costs less."""
 _LEAST_EVIDENCE = 0.2
 """With a smaller share of readable descriptions or text moves, the rest is not extrapolated."""
 _MOSTLY_FORMAT = 0.9
-
-T = TypeVar("T")
 
 
 class Blame(Record):
@@ -39,9 +40,9 @@ class Blame(Record):
     failures: int = 0
     """Replies to `move` on raw frames that name a wall or give no answer."""
     format_failures: int = 0
-    shares: dict[Cause, Estimate] = {}
+    shares: dict[Cause, Estimate] = Field(default_factory=dict)
     """They sum to 1. `unexplained` is there only if the evidence for the others is unreadable."""
-    counts: dict[Cause, int] = {}
+    counts: dict[Cause, int] = Field(default_factory=dict)
     """How many failed moves have each cause as their likeliest, taken one at a time."""
 
 
@@ -49,37 +50,6 @@ class Attribution(NamedTuple):
     blame: Blame
     causes: dict[tuple[str, int], Cause]
     """The likeliest cause of each failed move, by frame id and repeat."""
-
-
-class _Rung(NamedTuple, Generic[T]):
-    """Moves under one view, on frames whose raw move and description could both be read."""
-
-    right: T
-    """Readable moves where the open directions were named right."""
-    right_hits: T
-    """Those that hit a wall."""
-    wrong: T
-    wrong_hits: T
-    phantom_hits: T
-    """Hits of a wall that the model had called open."""
-
-
-class _Tally(NamedTuple, Generic[T]):
-    """Flags by row, or their sums: first in the run itself, then in each resample of episodes."""
-
-    unanswered: T
-    hits: T
-    answered: T
-    walls: T
-    """A guess's chance of hitting one."""
-    phantom_walls: T
-    named_walls: T
-    """Where the description is wrong, the walls that it called open and those it called blocked."""
-    risk: T
-    """The chance of a wall for a move drawn from the directions that it called open."""
-    raw: _Rung[T]
-    own: _Rung[T]
-    state: _Rung[T]
 
 
 class _Parts(NamedTuple):
@@ -95,7 +65,8 @@ def attribute(ledger: Ledger, *, signal: bool) -> Attribution:
     """Blame for the headline frames. `signal` says whether any answer depends on the frame."""
     if reason := _missing(ledger):
         return Attribution(Blame(outcome="not-measured", reason=reason), {})
-    rows, frames, repeats = _rows(ledger)
+    moves = gather(ledger)
+    rows, frames, repeats = tally(moves), moves.frames, moves.repeats
     failed = rows.unanswered | rows.hits
     blame = Blame(
         outcome="diagnosed",
@@ -110,7 +81,7 @@ def attribute(ledger: Ledger, *, signal: bool) -> Attribution:
     if not signal and blame.format_failures < _MOSTLY_FORMAT * blame.failures:
         return _without_shares(blame, "no-signal", "no answer can be told from chance")
     episodes = np.unique(ledger.episodes[frames], return_inverse=True)[1]
-    sums = _resampled(rows, episodes)
+    sums = resampled(rows, episodes)
     explained = signal and _enough_evidence(sums)
     point, spread = _shares(sums, explained=explained)
     sample = len(np.unique(frames[failed])), int(episodes.max()) + 1
@@ -139,60 +110,7 @@ def _missing(ledger: Ledger) -> str | None:
     return None
 
 
-def _rows(ledger: Ledger) -> tuple[_Tally[Mask], Indices, Indices]:
-    """The evidence on each reply to `move` on a raw maze frame, with its frame and repeat."""
-    moves = ledger.columns["raw", MOVE]
-    kept = ~moves.having("error") & (ledger.headline & (ledger.open != NONE))[moves.frames]
-    frames = moves.frames[kept]
-    truth = ledger.open[frames]
-
-    def choices(view: str, task: str) -> Indices:
-        column = ledger.columns.get((view, task))
-        return column.choices_for(moves)[kept] if column else np.full(len(frames), NONE)
-
-    def among(chosen: Indices, directions: Indices) -> Mask:
-        return (chosen != NONE) & ((directions & 15) >> chosen.clip(0, 4) & 1 == 1)
-
-    raw, named = choices("raw", MOVE), choices("raw", OPEN)
-    right = (raw != NONE) & (named == truth)
-    wrong = (raw != NONE) & (named != NONE) & ~right
-
-    def rung(chosen: Indices) -> _Rung[Mask]:
-        read = chosen != NONE
-        hit = read & ~among(chosen, truth)
-        phantom = hit & wrong & among(chosen, named)
-        return _Rung(read & right, hit & right, read & wrong, hit & wrong, phantom)
-
-    phantoms = np.bitwise_count(~truth & named & 15) * wrong
-    rows = _Tally(
-        unanswered=raw == NONE,
-        hits=(raw != NONE) & ~among(raw, truth),
-        answered=raw != NONE,
-        walls=np.bitwise_count(~truth & 15) / 4 * (right | wrong),
-        phantom_walls=phantoms,
-        named_walls=np.bitwise_count(~truth & ~named & 15) * wrong,
-        risk=phantoms / np.bitwise_count(named & 15).clip(1),
-        raw=rung(raw),
-        own=rung(choices("own-words", MOVE)),
-        state=rung(choices("state-text", MOVE)),
-    )
-    return rows, frames, moves.repeats[kept]
-
-
-def _resampled(rows: _Tally[Mask], episodes: Indices) -> _Tally[Floats]:
-    """Each column's sum in the run, then in resamples of whole episodes."""
-    count = int(episodes.max()) + 1
-    flat = [*rows[:-3], *rows.raw, *rows.own, *rows.state]
-    totals = np.column_stack([np.bincount(episodes, column, count) for column in flat])
-    random = np.random.default_rng(0)
-    drawn = (
-        np.bincount(random.integers(count, size=count), minlength=count) for _ in range(_RESAMPLES)
-    )
-    sums = np.array([totals.sum(axis=0), *(weights @ totals for weights in drawn)]).T
-    return _Tally._make([*sums[:-15], *map(_Rung._make, np.split(sums[-15:], 3))])
-
-
-def _enough_evidence(sums: _Tally[Floats]) -> bool:
+def _enough_evidence(sums: Tally[Floats]) -> bool:
     described = sums.raw.right[0] + sums.raw.wrong[0]
     checked = sums.state.right[0] + sums.state.wrong[0]
     return bool(
@@ -202,7 +120,7 @@ def _enough_evidence(sums: _Tally[Floats]) -> bool:
 
 
 def _shares(
-    sums: _Tally[Floats], *, explained: bool
+    sums: Tally[Floats], *, explained: bool
 ) -> tuple[dict[Cause, float], dict[Cause, Floats]]:
     """The run's shares, and the resamples' with no small difference rounded away."""
     unanswered = _ratio(sums.unanswered, sums.unanswered + sums.hits)
@@ -220,25 +138,24 @@ def _shares(
     return {cause: float(point[cause][0]) for cause in point}, scaled(_parts(sums, strict=False))
 
 
-def _parts(sums: _Tally[Floats], *, strict: bool) -> _Parts:
+def _parts(sums: Tally[Floats], *, strict: bool) -> _Parts:
     """Split the hits. If `strict`, a difference within the noise is not given a cause."""
     raw, state = sums.raw, sums.state
-    text_right = raw.right * _text_rate(sums)
+    text_right = _text_hits(sums)
     text_wrong = raw.wrong * _ratio(state.wrong_hits, state.wrong)
-    # A move made without regard to the description hits called-open walls as often as others.
-    against = raw.wrong_hits - raw.phantom_hits
-    heedless = against + _ratio(against, sums.named_walls) * sums.phantom_walls
-    heedless = np.minimum(heedless, raw.wrong_hits)
-
-    reasoning, both = np.minimum(text_right, raw.right_hits), np.minimum(text_wrong, raw.wrong_hits)
+    heedless = _heedless(sums)
+    reasoning = np.minimum(text_right, raw.right_hits)
+    # Bad reasoning can also hide in moves that follow a wrong description, if the text views say so.
+    hidden = _is_clear(text_wrong - heedless, _LIKELY) or not strict
+    both = np.minimum(text_wrong, raw.wrong_hits if hidden else heedless)
     ignored_right, ignored_wrong = raw.right_hits - reasoning, np.maximum(heedless - both, 0)
     ignored = ignored_right + ignored_wrong
     perception = raw.wrong_hits - both - ignored_wrong
 
     # Sight that changes from one request to the next also sends moves against the description.
-    # It shows when acting on that description costs more than the moves that followed it did.
+    # It shows when the raw moves make far fewer of the description's mistakes than it implies.
     misled = _misled(sums, text_right + text_wrong, heeded=_is_clear(perception))
-    if _is_clear(misled - perception):
+    if _is_clear(misled - 2 * perception, _LIKELY):
         kept = np.minimum(ignored, _cost_of_ignoring(sums, text_right + text_wrong, misled, strict))
         return _Parts(reasoning, both, kept, perception + ignored - kept)
     excess = raw.right_hits - text_right + np.maximum(heedless - text_wrong, 0)
@@ -247,30 +164,51 @@ def _parts(sums: _Tally[Floats], *, strict: bool) -> _Parts:
     return _Parts(reasoning, both, ignored, perception)
 
 
-def _text_rate(sums: _Tally[Floats]) -> Floats:
-    """How often it hits a wall when told the truth. A right description is a second telling."""
-    own, state = sums.own, sums.state
-    rate = _ratio(state.right_hits, state.right)
-    gap = _ratio(own.right_hits, own.right) - rate
-    if _is_clear(gap) or _is_clear(-gap):
-        return rate
-    return _ratio(own.right_hits + state.right_hits, own.right + state.right)
+def _heedless(sums: Tally[Floats]) -> Floats:
+    """On the frames that it described wrong, the hits that the description did not cause.
+
+    A move made without regard to it hits a wall that was called open as often as any other wall.
+    """
+    raw = sums.raw
+    against = raw.wrong_hits - raw.phantom_hits
+    seen_walls = 4 * sums.walls - sums.phantom_walls
+    rate = _ratio(against, sums.named_walls)
+    if not _differ(rate, _ratio(raw.right_hits, seen_walls - sums.named_walls), _LIKELY):
+        rate = _ratio(against + raw.right_hits, seen_walls)
+    return np.minimum(against + rate * sums.phantom_walls, raw.wrong_hits)
 
 
-def _misled(sums: _Tally[Floats], text: Floats, *, heeded: bool) -> Floats:
+def _text_hits(sums: Tally[Floats]) -> Floats:
+    """On the frames that it described right, the raw hits that it would make if told the truth."""
+    raw, own, state = sums.raw, sums.own, sums.state
+    told, retold = _ratio(state.right_hits, state.right), _ratio(own.right_hits, own.right)
+    if _differ(told, retold, _CLEAR):
+        return raw.right * told
+    # A right description is a second telling of the truth, and halves the noise.
+    hits = raw.right * _ratio(own.right_hits + state.right_hits, own.right + state.right)
+    # If the two tellings fail on the same frames, the fault sticks to those frames. There the raw
+    # hits need no estimate, and this term swaps it for their count.
+    if _is_clear(sums.text_twice - 1.5 * raw.right * told * retold, _LIKELY):
+        return np.maximum(hits + sums.raw_lead, 0)
+    return hits
+
+
+def _misled(sums: Tally[Floats], text: Floats, *, heeded: bool) -> Floats:
     """The hits that acting on its own description causes, beyond those it makes anyway.
 
-    `own-words` measures that. If nothing shows the raw moves to heed the description, it is at
-    least what any direction that the description calls open would risk.
+    `own-words` measures that. What any direction that the description calls open would risk is
+    steadier, and stands in where the two agree, or where nothing shows that it heeds the words.
     """
     own, state = sums.own, sums.state
     rate = _ratio(own.phantom_hits, own.wrong) - _ratio(state.phantom_hits, state.wrong)
     measured = sums.raw.wrong * rate
     implied = sums.risk * (1 - _ratio(text, sums.walls)).clip(0)
-    return measured if heeded or measured[0] >= implied[0] else implied
+    if _differ(measured, implied, _LIKELY) and (heeded or measured[0] > implied[0]):
+        return measured
+    return implied
 
 
-def _cost_of_ignoring(sums: _Tally[Floats], text: Floats, misled: Floats, strict: bool) -> Floats:
+def _cost_of_ignoring(sums: Tally[Floats], text: Floats, misled: Floats, strict: bool) -> Floats:
     """The most hits that ignoring can explain: those of the guesses that fill the gap between
     the raw moves and moves that heed the description."""
     gap = sums.raw.right_hits + sums.raw.wrong_hits - text - misled
@@ -280,8 +218,12 @@ def _cost_of_ignoring(sums: _Tally[Floats], text: Floats, misled: Floats, strict
     return np.maximum(gap, 0) * (1 + _ratio(np.maximum(misled, 0), room))
 
 
-def _is_clear(counts: Floats) -> bool:
-    return bool(counts[0] > _CLEAR * counts[1:].std() + 1e-9)
+def _is_clear(counts: Floats, errors: float = _CLEAR) -> bool:
+    return bool(counts[0] > errors * counts[1:].std() + 1e-9)
+
+
+def _differ(first: Floats, second: Floats, errors: float) -> bool:
+    return _is_clear(first - second, errors) or _is_clear(second - first, errors)
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:
@@ -301,7 +243,7 @@ def _interval(value: float, resampled: Floats, frames: int, episodes: int) -> Es
 
 
 def _likeliest(
-    rows: _Tally[Mask], shares: dict[Cause, float], failures: int
+    rows: Tally[Mask], shares: dict[Cause, float], failures: int
 ) -> Iterator[tuple[int, Cause]]:
     """Each failed row with the cause that has most of its kind of evidence left to explain."""
     kinds: list[tuple[Mask, tuple[Cause, ...]]] = [

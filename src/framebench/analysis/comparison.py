@@ -18,7 +18,7 @@ from framebench.analysis.intervals import (
 )
 from framebench.analysis.ledger import Ledger
 from framebench.analysis.scores import Role, role
-from framebench.errors import InputError, unknown_name
+from framebench.errors import InputError
 from framebench.runs.info import RunInfo
 from framebench.runs.run import Run
 
@@ -108,7 +108,10 @@ def _view_pairs(a: RunInfo, b: RunInfo, views: tuple[str, str] | None) -> list[t
     if views:
         for info, view in zip((a, b), views, strict=True):
             if view not in info.views:
-                raise unknown_name(f"view in the run of {info.model.name}:", view, info.views)
+                raise InputError(
+                    f"The run of {info.model.name} has no view {view[:80]!r}. "
+                    f"Choose from: {', '.join(info.views)}."
+                )
         return [views]
     if common := [(view, view) for view in a.views if view in b.views]:
         return common

@@ -1,7 +1,6 @@
 """What a task yields without looking: chance, and the best constant answer."""
 
 import json
-import math
 from array import array
 from collections import Counter
 from typing import NamedTuple, TypeAlias
@@ -13,12 +12,12 @@ from framebench.analysis.intervals import Floats, Indices
 from framebench.games.scene import Scene
 from framebench.tasks.task import Answer, Task
 
-_Pattern: TypeAlias = tuple[tuple[float | None, tuple[int, ...]], ...]
-"""For each metric of one frame: its chance level, and which candidates it accepts."""
+_Pattern: TypeAlias = tuple[tuple[int, tuple[int, ...]], ...]
+"""For each metric of one frame: how many candidates there are, and which it accepts."""
 
 
 class Floor(NamedTuple):
-    """The levels that a score has to beat. A free-text question may have neither."""
+    """The levels that a score has to beat. All None where no frame was scored."""
 
     chance: float | None
     constant: float | None
@@ -33,42 +32,35 @@ class Guessing:
         self._history = history
         self._answers: list[Answer] = []
         self._places: dict[str, int] = {}
-        self._by_game: dict[str, list[tuple[int, Answer]]] = {}
+        self._by_game: dict[str, list[int]] = {}
         self._patterns: dict[_Pattern, int] = {}
         self._frames = array("i")
         self._kinds = array("i")
 
     def add(self, number: int, scene: Scene) -> None:
-        chance = self._task.chance(scene, self._history)
-        scored = [
-            (place, self._task.score(answer, scene, self._history))
-            for place, answer in self._candidates(scene.game)
-        ]
+        places = self._candidates(scene.game)
+        scored = self._task.score_candidates(scene, self._history)
         pattern = tuple(
-            (chance.get(name), tuple(place for place, metrics in scored if metrics.get(name)))
+            (len(places), tuple(p for p, own in zip(places, scored, strict=True) if own.get(name)))
             for name in self._task.metrics
         )
         self._frames.append(number)
         self._kinds.append(self._patterns.setdefault(pattern, len(self._patterns)))
 
     def floor(self, metric: str, weights: NDArray[np.bool_] | Floats) -> Floor:
-        """Over the frames, so weighted. One constant answer has to serve them all, in every game."""
+        """Over the frames, so weighted. One constant answer must serve them all, in every game."""
         own = weights[np.array(self._frames, dtype=np.intp)].astype(float)
         counts = np.bincount(np.array(self._kinds, dtype=np.intp), own).tolist()
-        if not (total := sum(counts)):
+        if not (total := sum(counts)) or not self._answers:
             return Floor(None, None, None)
         place = self._task.metrics.index(metric)
         chance, hits = 0.0, [0.0] * len(self._answers)
         for pattern, count in zip(self._patterns, counts, strict=True):
-            if count:
-                level, accepted = pattern[place]
-                chance += count * (math.nan if level is None else level)
-                for candidate in accepted:
-                    hits[candidate] += count
-        mean_chance = None if math.isnan(chance) else chance / total
-        if not hits:
-            return Floor(mean_chance, None, None)
-        return Floor(mean_chance, max(hits) / total, self._answers[hits.index(max(hits))])
+            candidates, accepted = pattern[place]
+            for candidate in accepted if count else ():
+                chance += count / candidates
+                hits[candidate] += count
+        return Floor(chance / total, max(hits) / total, self._answers[hits.index(max(hits))])
 
     def constant_on_pairs(self, metric: str, first: Indices, second: Indices) -> float | None:
         """The largest share of these pairs of frames in which one answer is right twice."""
@@ -91,9 +83,9 @@ class Guessing:
         values[np.array(self._frames, dtype=np.intp)] = right[np.array(self._kinds, dtype=np.intp)]
         return values
 
-    def _candidates(self, game: str) -> list[tuple[int, Answer]]:
+    def _candidates(self, game: str) -> list[int]:
         if game not in self._by_game:
-            self._by_game[game] = [(self._place(one), one) for one in self._task.candidates(game)]
+            self._by_game[game] = [self._place(one) for one in self._task.candidates(game)]
         return self._by_game[game]
 
     def _place(self, answer: Answer) -> int:

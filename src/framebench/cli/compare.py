@@ -10,7 +10,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--views",
         type=_two_views,
         metavar="A,B",
-        help="the view to take from each run (default: those that both have, or the only one of each)",
+        help="the view to take from each run (default: those they share, or the only one of each)",
     )
     parser.add_argument(
         "--allow-rubric-changes",

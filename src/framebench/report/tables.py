@@ -45,7 +45,7 @@ def scorecard(summary: Summary, views: Sequence[str]) -> Iterator[Table]:
         for role, title in ROLES.items():
             scores = [one for one in summary.scores if (one.view, one.role) == (view, role)]
             if scores:
-                yield _scores(f"{title}, under {view}", summary, scores)
+                yield _scores(f"{title}, under {view}", scores)
 
 
 def given_sight(summary: Summary) -> Iterator[Table]:
@@ -63,7 +63,7 @@ def given_sight(summary: Summary) -> Iterator[Table]:
 def ladder(summary: Summary) -> Iterator[Table]:
     moves = [score for view in summary.views if (score := summary.score(MOVE, view))]
     if len(moves) > 1:
-        yield _scores("The ladder: valid moves under each view", summary, moves, by_view=True)
+        yield _scores("The ladder: valid moves under each view", moves, by_view=True)
 
 
 def contrasts(summary: Summary) -> Iterator[Table]:
@@ -102,7 +102,7 @@ def directions(summary: Summary, views: Sequence[str]) -> Iterator[Table]:
 def twins(summary: Summary) -> Iterator[Table]:
     if not summary.twins:
         return
-    names = [(one.edit, _name(summary, one.task, one.metric)) for one in summary.twins]
+    names = [(one.edit, _name(one.task, one.metric)) for one in summary.twins]
     yield Table(
         f"Twins: the effect of one edit, under {summary.main_view}",
         ("edit", "score", *_GAP),
@@ -157,7 +157,7 @@ def categories(summary: Summary) -> Iterator[Table]:
 def breakdowns(summary: Summary) -> Iterator[Table]:
     for task in dict.fromkeys(one.task for one in summary.breakdowns):
         own = [one for one in summary.breakdowns if one.task == task]
-        title = f"{_name(summary, task, own[0].metric)} by kind of frame, under {summary.main_view}"
+        title = f"{_name(task, own[0].metric)} by kind of frame, under {summary.main_view}"
         rows = [_rated((one.by, one.group), one) for one in own]
         yield Table(title, ("by", "group", *_RATED), rows, labels=2)
 
@@ -170,7 +170,7 @@ def pairings(comparison: Comparison) -> Iterator[Table]:
         under = views[0] if views[0] == views[1] else f"{views[0]} (A) and {views[1]} (B)"
         scores, gaps = [], []
         for one in own:
-            name = one.task if one.metric == "correct" else f"{one.task} {one.metric}"
+            name = _name(one.task, one.metric)
             name += "" if one.role in ("perception", "decision") else f" ({one.role})"
             floors = percent(one.chance), percent(one.constant)
             scores.append(Row((name, with_interval(one.a), with_interval(one.b), *floors)))
@@ -203,7 +203,8 @@ def _leaderboard(group: list[tuple[str, Summary]]) -> Table:
         (one.task, one.metric): one
         for _, summary in reversed(group)
         for one in summary.scores
-        if one.view == first.main_view and one.role in ("perception", "decision")
+        if one.view == first.main_view
+        if one.role == "decision" or (one.role, one.metric) == ("perception", "correct")
     }
     keys = sorted(asked, key=lambda key: asked[key].role != "decision")
 
@@ -223,20 +224,19 @@ def _leaderboard(group: list[tuple[str, Summary]]) -> Table:
     ]
     rows.append(Row(("chance", *(percent(asked[key].chance) for key in keys))))
     rows.append(Row(("best constant", *(percent(asked[key].constant) for key in keys))))
-    several = {task for task, metric in keys if sum(task == other for other, _ in keys) > 1}
     return Table(
         f"{counted(first.frames, 'frame')} of {source(first)}, under {first.main_view}",
-        ("model", *(f"{task} {metric}" if task in several else task for task, metric in keys)),
+        ("model", *(_name(*key) for key in keys)),
         rows,
-        "Ordered by the first score. Order alone shows no difference: `framebench compare` tests one.",
+        "Ordered by the first score. Order alone proves nothing: framebench compare tests it.",
     )
 
 
-def _scores(title: str, summary: Summary, scores: list[TaskScore], by_view: bool = False) -> Table:
+def _scores(title: str, scores: list[TaskScore], by_view: bool = False) -> Table:
     errors = any(one.statuses["error"] for one in scores)
     rows = [
         _rated(
-            (one.view if by_view else _name(summary, one.task, one.metric),),
+            (one.view if by_view else _name(one.task, one.metric),),
             one,
             percent(one.format_failures / one.replies if one.replies else None),
             *([f"{one.statuses['error']:,}"] if errors else []),
@@ -247,10 +247,8 @@ def _scores(title: str, summary: Summary, scores: list[TaskScore], by_view: bool
     return Table(title, columns, rows)
 
 
-def _name(summary: Summary, task: str, metric: str) -> str:
-    """The metric is named only where the task has several."""
-    others = any(one.task == task and one.metric != metric for one in summary.scores)
-    return f"{task} {metric}" if others or task == MOVE else task
+def _name(task: str, metric: str) -> str:
+    return task if metric == "correct" else f"{task} {metric}"
 
 
 def _rated(labels: Iterable[str], rated: Rated, *more: str) -> Row:

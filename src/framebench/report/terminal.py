@@ -39,11 +39,12 @@ def print_scorecard(summary: Summary, file: TextIO | None = None) -> None:
     page.gap()
     page.say(HOW_TO_READ, "dim")
     page.say(usage(summary))
-    if summary.warnings or summary.verdict:
+    if summary.warnings:
         page.gap()
     for warning in summary.warnings:
         page.say(f"Warning: {warning}", "yellow")
     if summary.verdict:
+        page.gap()
         page.say("Verdict", "bold")
     for finding in summary.verdict:
         page.item(finding.claim, finding.support)

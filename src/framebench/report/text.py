@@ -92,7 +92,7 @@ def usage(summary: Summary) -> str:
     ]
     if used.median_seconds is not None:
         parts.append(
-            f"Latency: median {used.median_seconds:.2f} s, 95th percentile {used.p95_seconds:.2f} s."
+            f"Latency: median {used.median_seconds:.2f} s, 95% within {used.p95_seconds:.2f} s."
         )
     if used.cost is not None:
         parts.append(f"Cost: ${used.cost:,.{2 if used.cost >= 1 else 4}f}.")

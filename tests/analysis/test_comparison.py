@@ -1,0 +1,74 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+from framebench.analysis.comparison import compare
+from framebench.errors import InputError
+from framebench.games.scene import DIRECTIONS
+from tests.support.scripted import ERROR, OPEN, ScriptedRun, maze_frames, right
+
+FRAMES = maze_frames(200)
+
+
+def guesser(seed):
+    rng = random.Random(seed)
+    return lambda frame, view, task, repeat: ["up"] if task == OPEN else rng.choice(DIRECTIONS)
+
+
+def test_the_better_model_is_found_on_the_shared_frames_whatever_their_order():
+    result = compare(ScriptedRun(FRAMES[:150], guesser(0)), ScriptedRun(FRAMES[:49:-1], right))
+    valid = result.results[0]
+    assert (result.shared_frames, valid.difference.frames, valid.better) == (100, 100, "b")
+    assert valid.difference.value == pytest.approx(1 - valid.a.value)
+    assert valid.difference.p_adjusted > valid.difference.p
+
+
+def test_a_tie_says_how_many_frames_would_settle_it():
+    result = compare(ScriptedRun(FRAMES, guesser(1)), ScriptedRun(FRAMES, guesser(2)))
+    assert all(one.better is None and one.frames_to_settle > 200 for one in result.results)
+
+
+def test_errors_drop_the_pair_and_mark_the_comparison():
+    flaky = ScriptedRun(FRAMES, lambda f, *q: ERROR if f.id.endswith("0") else right(f, *q))
+    result = compare(flaky, ScriptedRun(FRAMES, right))
+    assert (result.results[0].difference.value, result.results[0].difference.frames) == (0, 180)
+    assert not result.complete and result.b.questions.complete
+
+
+def test_raw_against_marks_leaves_out_what_the_marks_give_away():
+    marked = ScriptedRun(FRAMES, right, {"mark-walls": ("move", OPEN)})
+    result = compare(ScriptedRun(FRAMES, guesser(0)), marked)
+    assert {(one.task, one.views) for one in result.results} == {("move", ("raw", "mark-walls"))}
+    assert result.left_out == {OPEN: "mark-walls gives its answer away"}
+
+
+def test_two_views_of_one_run():
+    run = ScriptedRun(
+        FRAMES,
+        lambda f, v, t, r: right(f, v, t) if v == "zoom" else "up",
+        {"raw": ["move"], "zoom": ["move"]},
+    )
+    assert compare(run, run, views=("zoom", "raw")).results[0].better == "a"
+    with pytest.raises(InputError, match="no view 'blind'"):
+        compare(run, run, views=("raw", "blind"))
+
+
+@pytest.mark.parametrize("others", [FRAMES[20:40], [replace(f, image=b"new") for f in FRAMES[:20]]])
+def test_runs_on_other_frames_are_refused_even_under_the_same_ids(others):
+    with pytest.raises(InputError, match="share no frame"):
+        compare(ScriptedRun(FRAMES[:20], right), ScriptedRun(others, right))
+
+
+def test_runs_of_other_tasks_are_refused():
+    a, b = (ScriptedRun(FRAMES[:20], right, {"raw": [task]}) for task in ("move", OPEN))
+    with pytest.raises(InputError, match="only one run asks it"):
+        compare(a, b)
+
+
+def test_another_rubric_is_refused_unless_allowed():
+    a, b = (ScriptedRun(FRAMES[:20], right, {"raw": ["move"]}) for _ in "ab")
+    b.info.rubric_digests["move"] = "edited"
+    with pytest.raises(InputError, match="rubric differs"):
+        compare(a, b)
+    assert "rubric move" in compare(a, b, allow_rubric_changes=True).changed

@@ -1,0 +1,89 @@
+"""Runs that live in memory, answered by a function, for testing statistics at full size."""
+
+import random
+from collections import Counter
+
+from framebench.dataset.frame import Frame
+from framebench.games.scene import DIRECTIONS, Move
+from framebench.runs.info import DatasetRecord, ModelRecord, RunInfo, RunSettings
+from framebench.runs.journal import Spending
+from framebench.runs.run import Counts
+from framebench.runs.score import Score
+from framebench.tasks.catalog import load_tasks
+
+ERROR = object()
+"""An answer that stands for no reply at all. None stands for a reply with no answer in it."""
+
+OPEN = "open-directions"
+BLAME_PLAN = {"raw": ("move", OPEN), "own-words": ("move",), "state-text": ("move",)}
+
+
+def maze_frame(name, episode, ways, **more):
+    moves = tuple(Move(way, way in ways, True, 0) for way in DIRECTIONS)
+    ordered = tuple(way for way in DIRECTIONS if way in ways)
+    fields = {"game": "ms-pacman", "image": name.encode(), "maze": 0, "moves": moves, **more}
+    return Frame(id=name, episode=episode, open_directions=ordered, **fields)
+
+
+def maze_frames(count=1200, per_episode=10, seed=0):
+    rng = random.Random(seed)
+    sizes = rng.choices((2, 3, 4), (60, 32, 8), k=count)
+    return [
+        maze_frame(f"f{number}", f"e{number // per_episode}", rng.sample(DIRECTIONS, size))
+        for number, size in enumerate(sizes)
+    ]
+
+
+def walls(frame):
+    return [way for way in DIRECTIONS if way not in frame.open_directions]
+
+
+def right(frame, view, task, repeat=0):
+    return sorted(frame.open_directions) if task == OPEN else frame.open_directions[0]
+
+
+class ScriptedRun:
+    """What the analysis uses of a `Run`. `answer(frame, view, task, repeat)` is the model."""
+
+    def __init__(self, frames, answer, plan=None, name="scripted", **settings):
+        plan = plan or {"raw": ("move", OPEN)}
+        names = list(dict.fromkeys(task for tasks in plan.values() for task in tasks))
+        self.tasks = {task.name: task for task in load_tasks(names, game="ms-pacman")}
+        chosen = RunSettings(views=tuple(plan), **settings)
+        asked = len(frames) * chosen.repeats
+        self.info = RunInfo.model_construct(
+            command="diagnose" if len(plan) > 1 else "eval",
+            model=ModelRecord(name=name, backend="function", id=name),
+            settings=chosen,
+            dataset=DatasetRecord(digest="0" * 64, frames=len(frames), games=("ms-pacman",)),
+            rubric_digests={name: task.digest for name, task in self.tasks.items()},
+            plan={view: dict.fromkeys(tasks, asked) for view, tasks in plan.items()},
+        )
+        slots = [(v, t, r) for v in plan for t in plan[v] for r in range(chosen.repeats)]
+        self._scored = [
+            (frame, [self._score(frame, *slot, answer(frame, *slot)) for slot in slots])
+            for frame in frames
+        ]
+        statuses = Counter(line.status for _, lines in self._scored for line in lines)
+        total, errors = statuses.total(), statuses["error"]
+        self.counts = Counts(planned=total, answered=total - errors, errors=errors, skipped=0)
+        self.spending = Spending()
+
+    def scored_frames(self):
+        return iter(self._scored)
+
+    def _score(self, frame, view, task, repeat, answer):
+        lost = answer is ERROR
+        metrics = {} if lost else self.tasks[task].score(answer, frame)
+        return Score(
+            frame_id=frame.id,
+            episode=frame.episode,
+            view=view,
+            task=task,
+            repeat=repeat,
+            reply=None if lost else str(answer),
+            status="error" if lost else "unparsed" if answer is None else "ok",
+            answer=None if lost else answer,
+            correct=metrics.get(self.tasks[task].metrics[0]),
+            metrics=metrics,
+        )
