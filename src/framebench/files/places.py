@@ -9,7 +9,7 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 
 
 def shipped(folder: str) -> Path:
-    """`frames`, `rubrics`, `profiles` or `cartridge`: inside the wheel, or in the checkout."""
+    """A top-level data folder, such as `rubrics`: inside the wheel, or in the checkout."""
     installed = _PACKAGE / "shipped"
     return (installed if installed.is_dir() else _PACKAGE.parent.parent) / folder
 

@@ -16,8 +16,8 @@ SIZE = (256, 224)
 
 _FORMATS = (3, 4)
 _CONSOLES = ("SNES", "Game Boy", "NES", "PC Engine", "Master System", "GBA", "WonderSwan")
-_BUFFER_ROWS = 239
-_TOP_ROW = 7
+BUFFER_ROWS = 239
+TOP_ROW = 7
 _FIRST_BLANK_LINE = 225
 _WANTED = (b"memoryManager.workRam", b"ppu.oamRam", b"ppu.scanline", b"ppu.overscanMode")
 
@@ -108,9 +108,9 @@ def _header(stream: _Bytes) -> str:
 
 def _picture(stream: _Bytes) -> Picture:
     size, width, height, _scale = (stream.number() for _ in range(4))
-    if (width, height) == (2 * SIZE[0], 2 * _BUFFER_ROWS):
+    if (width, height) == (2 * SIZE[0], 2 * BUFFER_ROWS):
         step = 2
-    elif (width, height) == (SIZE[0], _BUFFER_ROWS):
+    elif (width, height) == (SIZE[0], BUFFER_ROWS):
         step = 1
     else:
         raise InputError(f"is damaged: its picture claims to be {width}x{height}. Save it again.")
@@ -118,7 +118,7 @@ def _picture(stream: _Bytes) -> Picture:
     if size < width * height * 2:
         raise InputError("is damaged: its picture lacks rows. Save it again.")
     pixels = np.frombuffer(data, "<u2", width * height).reshape(height, width)
-    rows = pixels[_TOP_ROW * step : (_TOP_ROW + SIZE[1]) * step]
+    rows = pixels[TOP_ROW * step : (TOP_ROW + SIZE[1]) * step]
     native = rows[::step, ::step]
     if not np.array_equal(native.repeat(step, 0).repeat(step, 1), rows):
         raise InputError("shows a high-resolution screen. Save one during play, at 256x224.")
