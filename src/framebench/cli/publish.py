@@ -1,0 +1,45 @@
+"""`framebench publish`."""
+
+import argparse
+
+from framebench.cli.output import printable
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", metavar="DATASET", help="a dataset's folder or recipe, or a run's folder")
+    add("repo", metavar="REPO", help="OWNER/NAME of a dataset repository; made if it is missing")
+    add("--public", action="store_true", help="let anyone see it (default: private)")
+    add("--dry-run", action="store_true", help="list what would go up, without any network")
+    add(
+        "--include-memory",
+        action="store_true",
+        help="also upload RAM and states from a SNES ROM of your own",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from framebench.publishing.publisher import publish
+
+    done = publish(
+        args.source,
+        args.repo,
+        public=args.public,
+        dry_run=args.dry_run,
+        include_memory=args.include_memory,
+    )
+    verb = "Would upload" if args.dry_run else "Uploaded"
+    print(f"{verb} to {done.repo} ({'public' if done.public else 'private'}):")
+    for name, size in done.files.items():
+        print(f"{size:>14,}  {name}")
+    for name in done.removed:
+        print(printable(f"{'removed':>14}  {name}"))
+    if done.memory_stripped:
+        print(
+            "RAM and states are left out, as they hold a ROM's code (--include-memory adds them)."
+        )
+    if args.dry_run:
+        print("Older shards there would be removed. Text that you added to its card would be kept.")
+    else:
+        print(f"Revision: {done.revision}\nCite: {done.address}")
+    return 0

@@ -1,0 +1,1 @@
+"""Uploading datasets and runs to the Hugging Face Hub."""

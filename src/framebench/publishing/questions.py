@@ -1,0 +1,110 @@
+"""The question-and-answer configuration, for other harnesses and for fine-tuning."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from framebench.dataset.columns import IMAGE_FEATURE, PNG, with_features
+from framebench.dataset.frame import Frame
+from framebench.dataset.store import Dataset
+from framebench.tasks.catalog import load_tasks
+from framebench.tasks.prompt import compose
+from framebench.tasks.task import Answer, Task
+from framebench.views.view import VIEWS, ViewOptions
+
+CONFIG = "qa"
+TEST_SHARE = 0.2
+
+DESCRIPTION = f"""\
+## Questions and answers
+
+The `{CONFIG}` configuration has a row for each question that a frame's picture can answer: \
+`image` (enlarged, as models get it), `prompt`, `accepted_answers`, and `reply`, a well-formed \
+reply that is right in every respect. For `move`, any valid move is accepted, and `reply` is the \
+best one. Several things in one answer are sorted and joined by commas, or given as JSON.
+
+About {TEST_SHARE:.0%} of the episodes are `test` and the rest `train`, so no episode, and no pair \
+of twins, is in both. The `frames` configuration holds both: a model tuned on `train` must not be \
+scored on all of it."""
+
+_TEXT_COLUMNS = ("prompt", "reply", "task", "category", "frame_id", "game", "episode", "twin_of")
+_SCHEMA = with_features(
+    pa.schema(
+        [
+            ("image", PNG),
+            ("accepted_answers", pa.list_(pa.string())),
+            *((name, pa.string()) for name in _TEXT_COLUMNS),
+        ]
+    ),
+    {"image": IMAGE_FEATURE},
+)
+_ROWS_PER_GROUP = 100
+
+
+def write_questions(dataset: Dataset, folder: Path) -> dict[str, Any] | None:
+    """Write the splits under `folder`, and return the card's entry; None if nothing is askable."""
+    tasks = load_tasks(None, game=dataset.manifest.games)
+    held_out = held_out_episodes(frame.episode for frame in dataset.frames(memory=False))
+    files = []
+    for split in ("train", "test"):
+        frames = dataset.frames(memory=False)
+        chosen = (frame for frame in frames if (frame.episode in held_out) == (split == "test"))
+        name = f"{CONFIG}/{split}.parquet"
+        if write_rows(folder / name, _SCHEMA, (r for frame in chosen for r in _rows(frame, tasks))):
+            files.append({"split": split, "path": name})
+    return {"config_name": CONFIG, "data_files": files} if files else None
+
+
+def held_out_episodes(episodes: Iterable[str]) -> set[str]:
+    """Chosen by name alone, so that an episode keeps its split when the set grows.
+
+    Only where that would leave a split empty is one episode moved over.
+    """
+    draws = {name: hashlib.sha256(name.encode()).digest()[0] / 256 for name in set(episodes)}
+    ranked = sorted(draws, key=lambda name: (draws[name], name))
+    return {ranked[0], *(name for name in ranked[:-1] if draws[name] < TEST_SHARE)}
+
+
+def write_rows(path: Path, schema: Any, rows: Iterator[dict[str, Any]]) -> bool:
+    """Stream rows into a Parquet file. With no rows, write none and return False."""
+    group = list(islice(rows, _ROWS_PER_GROUP))
+    if not group:
+        return False
+    path.parent.mkdir(exist_ok=True)
+    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+        while group:
+            writer.write_batch(pa.RecordBatch.from_pylist(group, schema))
+            group = list(islice(rows, _ROWS_PER_GROUP))
+    return True
+
+
+def answer_text(answer: Answer) -> str:
+    if isinstance(answer, list):
+        return ", ".join(answer) or "none"
+    return json.dumps(answer) if isinstance(answer, dict) else str(answer)
+
+
+def _rows(frame: Frame, tasks: Sequence[Task]) -> Iterator[dict[str, Any]]:
+    shown = VIEWS.get("raw").show(frame, ViewOptions())
+    for task in tasks:
+        question = task.question(frame, "free-form")
+        truth = task.truth(frame) if question else None
+        if question and truth is not None:
+            yield {
+                "image": (shown.images[-1], None),
+                "prompt": "".join(p for p in compose(shown, question) if isinstance(p, str)),
+                "accepted_answers": [answer_text(answer) for answer in task.accepted(frame)],
+                "reply": task.write(truth, "free-form", frame.game),
+                "task": task.name,
+                "category": task.category,
+                "frame_id": frame.id,
+                "game": frame.game,
+                "episode": frame.episode,
+                "twin_of": frame.twin_of,
+            }

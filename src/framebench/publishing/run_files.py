@@ -1,0 +1,58 @@
+"""The files that go up for a run."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pyarrow as pa
+
+from framebench.api import rescore
+from framebench.files.cards import card, plain
+from framebench.publishing.questions import write_rows
+from framebench.report.exports import to_markdown
+from framebench.runs.appending import own_file
+from framebench.runs.run import REPORT, SOURCE_FILES, Run
+
+REPLIES = "replies.parquet"
+
+# `scores.jsonl` itself will not do for the Hub's viewer: its answers are of several types.
+_TEXT_COLUMNS = ("frame_id", "episode", "task", "view", "reply", "status")
+_SCHEMA = pa.schema(
+    [*((name, pa.string()) for name in (*_TEXT_COLUMNS, "answer")), ("correct", pa.bool_())]
+)
+
+
+def stage_run(run: Run, folder: Path, repo: str) -> str:
+    """Put the run's files in the empty `folder`, scored afresh, and return its card."""
+    for name in SOURCE_FILES:
+        source = own_file(run.folder / name)
+        (folder / name).touch()
+        if source.exists():
+            shutil.copyfile(source, folder / name)
+    result = rescore(folder)
+    rows = (
+        {name: _storable(getattr(line, name)) for name in _TEXT_COLUMNS}
+        | {"answer": json.dumps(line.answer), "correct": line.correct}
+        for line in result.run.scores()
+    )
+    files = [{"split": "test", "path": REPLIES}]
+    has_replies = write_rows(folder / REPLIES, _SCHEMA, rows)
+    metadata = {
+        "pretty_name": f"framebench run: {run.info.model.name}",
+        "language": ["en"],
+        "tags": ["framebench", "vision-language", "games", "evaluation"],
+        "configs": [{"config_name": "replies", "data_files": files}] if has_replies else [],
+    }
+    body = (
+        f"# A framebench run of {plain(run.info.model.name)}\n\n"
+        f"Every prompt, picture and reply is here, and `{REPORT}` shows them: download it and open "
+        "it in a browser. The pictures' art belongs to each game's rights holders. To score the "
+        "replies again, with no key, model or ROM:\n\n"
+        f"    framebench rescore hf://{repo}\n\n{to_markdown([result.summary]).strip()}"
+    )
+    return card(metadata, body)
+
+
+def _storable(text: str | None) -> str | None:
+    """JSON can hold half of a surrogate pair, and Parquet cannot."""
+    return text and text.encode(errors="replace").decode()
