@@ -140,7 +140,7 @@ static void roam(void)
     }
     if (CENTRED(at_x, at_y)) {
         locate();
-        if (look(heading) >= HOUSE) return; /* Only a maze written in from outside does this. */
+        if (look(heading) >= HOUSE) return; /* Forced back against the door, or walled in. */
     }
     advance(heading);
 }

@@ -36,8 +36,9 @@ def find_core(core: str | None) -> Path:
         return found[0]
     if core is None:
         raise InputError(
-            'SNES games need a libretro core. In the framebench checkout, run: pip install ".[snes]" '
-            "(it brings snes9x, whose licence forbids commercial use), or give another with --core."
+            "SNES games need a libretro core. In the framebench checkout, run: "
+            'pip install ".[snes]" (it brings snes9x, whose licence forbids commercial use), '
+            "or give another with --core."
         )
     raise InputError(
         f"There is no libretro core {core!r}. Give --core the path of a *_libretro.{_SUFFIX} file, "

@@ -74,7 +74,7 @@ class Maze:
         return len(self.steps(next(iter(self.exits)))) == len(self.exits)
 
     def anchors(self, point: Point) -> dict[Cell, float]:
-        """The one or two cells that a point in a corridor lies between, and how far off they are."""
+        """The one or two cells that a point in a corridor lies between, and how far each is."""
         column, row = ((value - CELL // 2) / CELL for value in point)
         cells = {(step(row), step(column)) for step in (math.floor, math.ceil)}
         return {

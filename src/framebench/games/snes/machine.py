@@ -45,7 +45,11 @@ class ProfiledMachine(Machine):
             self.emulator.step(action)
         return self.emulator.ram()
 
+    def ram_shown(self, replay: Replay) -> bytes:
+        return self.rewind(replay)
+
     def label(self, replay: Replay) -> Moment | None:
+        """As for any machine, but the replay is played once instead of three times."""
         ram = self.rewind(replay)
         shown = self.emulator.save()
         for action in replay.inputs[max(len(replay.inputs) - self.profile.lag, 0) :]:
