@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from framebench.files.places import cache_folder, shipped
+from framebench.views import blind
 from tests.support.command import framebench
 from tests.support.provider import INPUT_TOKENS, OUTPUT_TOKENS, Provider
 from tests.support.running import (
@@ -175,3 +176,12 @@ def test_max_cost_without_a_price_is_refused(provider):
     outcome = ask(provider, "--max-cost", 1)
     assert (outcome.status, provider.calls) == (2, [])
     assert "--prices" in outcome.err
+
+
+def test_a_view_whose_code_changed_gets_no_old_reply(provider, monkeypatch):
+    flags = (*MOVES, "--preprocess", "blind", "--out", "run")
+    ask(provider, *flags)
+    before = {line["reply"] for line in scores("run")}
+    monkeypatch.setattr(blind, "NOTE", "Guess.")
+    assert "4 earlier replies" in ask(provider, *flags).err
+    assert not before & {line["reply"] for line in scores("run")}

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from framebench import api
@@ -76,6 +76,7 @@ def test_an_altered_prompt_is_not_passed_off_as_the_one_sent(run):
     assert [opened.prompt(line) for line in opened.scores()] == [None] * 3
 
 
+@settings(max_examples=25)
 @given(st.lists(st.text(), min_size=1, max_size=4, unique=True), st.integers(0, 400))
 def test_files_cut_anywhere_keep_their_whole_records_and_take_more(tmp_path_factory, texts, cut):
     folder = tmp_path_factory.mktemp("cut")

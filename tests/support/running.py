@@ -36,7 +36,7 @@ def fingerprint(call):
 def varied_reply(call):
     """The same for the same request, and different enough to show a reply in the wrong place."""
     mark = fingerprint(call)
-    return f"({mark[:8]}) " + ("up", "down", "left", "right")[int(mark, 16) % 4]
+    return f"Reply {mark[:8]}.\nGO: " + ("up", "down", "left", "right")[int(mark, 16) % 4]
 
 
 def lines(path):

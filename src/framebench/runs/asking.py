@@ -54,6 +54,8 @@ class Asker:
         self._parts = parts
         self._cache = cache if info.cacheable else None
         self._on_entry = on_entry
+        self.outdated = 0
+        """How many journalled replies were to another request than their slot has now."""
         self._in_flight: dict[str, asyncio.Future[Entry | None]] = {}
         self._waiting: deque[tuple[list[_Wanted], asyncio.Event]] = deque()
         self._turns = asyncio.Semaphore(sender.concurrency)
@@ -81,10 +83,13 @@ class Asker:
             key, old = request_key(self._info, request), known.get(slot)
             job = Job(key, request, failed_before=old is not None and old.error is not None)
             wanted = _Wanted(slot, job, prompt_ids(request.messages), found)
-            if old is not None and old.reply is not None and old.key == key:
-                self._keep_prompt(request)
-                found[slot] = old
-            elif not self._info.cacheable:
+            if old is not None and old.reply is not None:
+                if old.key == key:
+                    self._keep_prompt(request)
+                    found[slot] = old
+                    continue
+                self.outdated += 1
+            if not self._info.cacheable:
                 fresh.append(wanted)
             elif key in self._in_flight:
                 following.append((wanted, self._in_flight[key]))

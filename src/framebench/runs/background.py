@@ -42,7 +42,7 @@ def run_to_end(work: Coroutine[Any, Any, T]) -> T:
     try:
         return task.result()
     except BaseExceptionGroup as group:
-        raise _first(group) from _first(group).__cause__
+        raise first_error(group) from first_error(group).__cause__
 
 
 def _wind_down(loop: asyncio.AbstractEventLoop) -> None:
@@ -54,8 +54,8 @@ def _wind_down(loop: asyncio.AbstractEventLoop) -> None:
     loop.close()
 
 
-def _first(error: BaseException) -> BaseException:
-    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+def first_error(error: BaseException) -> BaseException:
+    return first_error(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 class _DaemonExecutor(ThreadPoolExecutor):

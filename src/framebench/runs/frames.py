@@ -66,9 +66,15 @@ def _chosen_batches(dataset: Dataset, ids: Set[str]) -> Iterator[Any]:
             for batch in shard.iter_batches(_ROWS, columns=_KEPT, use_threads=False):
                 wanted = [name in ids for name in batch.column("id").to_pylist()]
                 if any(wanted):
-                    yield _without_memory(batch if all(wanted) else batch.filter(wanted))
+                    yield _without_memory(_rows(batch, wanted))
                 if not (left := left - sum(wanted)):
                     return
+
+
+def _rows(batch: Any, wanted: list[bool]) -> Any:
+    # Not `batch.filter`: making its mask imports pandas where that is installed, for seconds.
+    kept = [batch.slice(row, 1) for row, keep in enumerate(wanted) if keep]
+    return batch if all(wanted) else pa.Table.from_batches(kept).combine_chunks().to_batches()[0]
 
 
 def _without_memory(batch: Any) -> Any:

@@ -14,12 +14,13 @@ from framebench.errors import FramebenchError, InputError
 from framebench.models.model import BatchModel, Model
 from framebench.models.prices import HOW_TO_SET, Price, find_price
 from framebench.runs.asking import Asker
+from framebench.runs.background import first_error
 from framebench.runs.batches import BatchSender, open_batches
 from framebench.runs.budget import Budget
 from framebench.runs.cache import ReplyCache
 from framebench.runs.journal import Entry, Journal
 from framebench.runs.parts import Parts
-from framebench.runs.sending import LiveSender, Sender
+from framebench.runs.sending import LiveSender, Sender, StoppedError
 
 MAX_CONCURRENCY = 1024
 
@@ -77,6 +78,12 @@ class Session:
         """
         try:
             return await self._ask_through(model, work, on_entry, batches)
+        except StoppedError as error:
+            return error
+        except ExceptionGroup as group:
+            if isinstance(first := first_error(group), StoppedError):
+                return first
+            raise
         finally:
             await model.close()
 
@@ -88,8 +95,14 @@ class Session:
         batches: bool,
     ) -> FramebenchError | None:
 
-        def asker(sender: Sender) -> Asker:
-            return Asker(model.info, sender, self.journal, self.parts, self.cache, on_entry)
+        async def work_with(sender: Sender) -> None:
+            asker = Asker(model.info, sender, self.journal, self.parts, self.cache, on_entry)
+            await work(asker)
+            if asker.outdated:
+                self.notify(
+                    f"{asker.outdated:,} earlier replies were to prompts or pictures that have "
+                    "since changed (a new version of a view?), so they are replaced."
+                )
 
         delivery, price = self.delivery, self.delivery.price(model)
         if (
@@ -106,7 +119,7 @@ class Session:
                 budget=self.budget,
                 notify=self.notify,
             )
-            await batcher.in_rounds(lambda: work(asker(batcher)), self.journal.sync)
+            await batcher.in_rounds(lambda: work_with(batcher), self.journal.sync)
             if delivery.batch:
                 return batcher.stopped
         sender = LiveSender(
@@ -116,7 +129,7 @@ class Session:
             price=price,
             budget=self.budget,
         )
-        await work(asker(sender))
+        await work_with(sender)
         return sender.stopped
 
 
