@@ -6,18 +6,17 @@ from pathlib import Path
 from framebench.errors import InputError, require
 from framebench.models.backends import BACKENDS
 from framebench.models.local import memory
-from framebench.models.local.engine import Engine
+from framebench.models.local.engine import SMOLVLM, Engine
 from framebench.models.local.model import (
     LocalModel,
     Placement,
     checkpoint_that_fits,
     describe,
     need_extra,
+    need_trust,
 )
 from framebench.models.local.weights import Checkpoint
 from framebench.models.settings import ModelSettings
-
-_SMOLVLM = ("idefics3", "smolvlm")
 
 
 def hf_model(name: str, settings: ModelSettings) -> LocalModel:
@@ -25,18 +24,9 @@ def hf_model(name: str, settings: ModelSettings) -> LocalModel:
     place = _placement(settings.device)
     checkpoint = checkpoint_that_fits(name, settings, place)
     _check_architecture(checkpoint, settings)
-    tiles = checkpoint.config.get("model_type") in _SMOLVLM
-    if not tiles:
+    if checkpoint.config.get("model_type") not in SMOLVLM and not settings.dry_run:
         need_extra("hf", "torchvision")
-    notes = ["--image-splitting has no effect on a processor that does not cut tiles."]
-    info = describe(
-        "hf",
-        checkpoint,
-        settings,
-        place,
-        libraries=["transformers"],
-        notes=notes if settings.image_splitting and not tiles else [],
-    )
+    info = describe("hf", checkpoint, settings, place, ["transformers"])
 
     def load(folder: Path) -> Engine:
         from framebench.models.local.hf_engine import load_engine
@@ -66,18 +56,20 @@ def _check_architecture(checkpoint: Checkpoint, settings: ModelSettings) -> None
     config = checkpoint.config
     if "quantization" in config or checkpoint.id.startswith("mlx-community/"):
         raise InputError(f"{checkpoint.id} holds MLX weights. Use the mlx back end for it.")
-    if config.get("model_type") in _SMOLVLM or (
-        config.get("auto_map") and settings.trust_remote_code
-    ):
+    if not config or config.get("model_type") in SMOLVLM:
         return
     from transformers.models.auto.modeling_auto import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
 
-    if not config or config.get("model_type") in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES:
+    if config.get("model_type") in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES:
+        return
+    if "AutoModelForImageTextToText" in (config.get("auto_map") or ()):
+        need_trust(checkpoint, settings)
         return
     if config.get("auto_map"):
         raise InputError(
-            f"{checkpoint.id} runs Python code from its own repository. If you trust that code, "
-            "give --trust-remote-code."
+            f"{checkpoint.id} brings its own code and interface, which the hf back end cannot "
+            f"drive even with --trust-remote-code. Try --model mlx:{checkpoint.id}, which also "
+            "runs on Linux, or pass a Python function that calls it to framebench.evaluate."
         )
     raise InputError(
         f"{checkpoint.id} is a {str(config.get('model_type'))[:60]!r} model, which this "

@@ -16,6 +16,7 @@ from framebench.models.local.model import (
     checkpoint_that_fits,
     describe,
     need_extra,
+    need_trust,
 )
 from framebench.models.settings import ModelSettings
 
@@ -26,11 +27,8 @@ def mlx_model(name: str, settings: ModelSettings) -> LocalModel:
     need_extra("mlx", "mlx", "mlx_vlm")
     place = _placement(settings.device)
     checkpoint = checkpoint_that_fits(name, settings, place)
-    if checkpoint.config.get("model_file") and not settings.trust_remote_code:
-        raise InputError(
-            f"{checkpoint.id} runs Python code from its own repository. If you trust that code, "
-            "give --trust-remote-code."
-        )
+    if checkpoint.config.get("model_file"):
+        need_trust(checkpoint, settings)
     notes = use_openblas() if sys.platform == "linux" else []
     info = describe("mlx", checkpoint, settings, place, ["mlx", "mlx-vlm", "transformers"], notes)
 

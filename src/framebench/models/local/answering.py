@@ -55,7 +55,7 @@ class Answerer:
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
         jobs = [self._job(request) for request in requests]
         if self.engine.image_token is None:
-            for job in jobs:
+            for job in sorted(jobs, key=lambda job: job.request.pictures):
                 self._run_alone(job)
         else:
             self._run_together(jobs)

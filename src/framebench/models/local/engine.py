@@ -9,6 +9,9 @@ from PIL import Image
 
 from framebench.models.local.tree import Feed, Tree
 
+SMOLVLM = ("idefics3", "smolvlm")
+"""The model types of the SmolVLM family."""
+
 Logits: TypeAlias = NDArray[np.float32]
 Chat: TypeAlias = list[dict[str, Any]]
 """Messages in the form that chat templates take."""

@@ -10,13 +10,14 @@ import torch
 import transformers
 from PIL import Image
 
-from framebench.models.local.engine import Chat, Logits
+from framebench.models.local.encodings import LastEncoding
+from framebench.models.local.engine import SMOLVLM, Chat, Logits
 from framebench.models.local.prompts import wants_special_tokens
 from framebench.models.local.tree import Feed, Tree, trunk_feed
 from framebench.models.settings import ModelSettings
 
 _ATTENTION = "framebench_trees"
-_TREE_MODELS = ("idefics3", "smolvlm", "llava", "qwen2_5_vl", "qwen3_vl")
+_TREE_MODELS = (*SMOLVLM, "llava", "qwen2_5_vl", "qwen3_vl")
 """Tested against plain generation. Gemma 3 is not causal within a picture, and slides a window."""
 _ROOM = 256
 
@@ -29,7 +30,7 @@ def load_engine(folder: Path, device: str, dtype: str, settings: ModelSettings) 
     model = transformers.AutoModelForImageTextToText.from_pretrained(
         folder, dtype=getattr(torch, dtype), trust_remote_code=trust, use_safetensors=True
     )
-    if model.config.model_type in ("idefics3", "smolvlm"):
+    if model.config.model_type in SMOLVLM:
         processor = _smolvlm_processor(folder)
     else:
         processor = transformers.AutoProcessor.from_pretrained(folder, trust_remote_code=trust)
@@ -77,6 +78,9 @@ class HfEngine:
         self.context: int | None = getattr(text, "max_position_embeddings", None)
         exact = model.config.model_type in _TREE_MODELS and _attends_to_all(text)
         self.image_token: str | None = processor.image_token if exact else None
+        if model.config.model_type == "gemma3":
+            self.pictures = LastEncoding(model.model.get_image_features)
+            model.model.get_image_features = self.pictures
 
     def render(self, chat: Chat, **switches: bool) -> str:
         return str(self.processor.apply_chat_template(chat, tokenize=False, **switches))

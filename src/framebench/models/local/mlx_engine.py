@@ -15,12 +15,13 @@ from mlx_vlm.prompt_utils import apply_chat_template
 from mlx_vlm.utils import prepare_inputs
 from PIL import Image
 
-from framebench.models.local.engine import Chat, Logits
+from framebench.models.local.encodings import LastEncoding
+from framebench.models.local.engine import SMOLVLM, Chat, Logits
 from framebench.models.local.prompts import wants_special_tokens
 from framebench.models.local.tree import Feed, Tree, trunk_feed
 from framebench.models.settings import ModelSettings
 
-_TREE_MODELS = ("idefics3", "smolvlm", "pixtral", "qwen2_5_vl", "qwen3_vl")
+_TREE_MODELS = (*SMOLVLM, "pixtral", "qwen2_5_vl", "qwen3_vl")
 """Tested against plain generation. Gemma 3 is not causal within a picture, and slides a window."""
 _ROOM = 256
 
@@ -50,6 +51,8 @@ class MlxEngine:
         if model.config.model_type in _TREE_MODELS:
             self.context = getattr(text, "max_position_embeddings", None)
             self.image_token = processor.image_token
+        if model.config.model_type == "gemma3":
+            self.pictures = model.vision_tower = LastEncoding(model.vision_tower)
         self._decoder = getattr(model.language_model, "model", model.language_model)
 
     def render(self, chat: Chat, **switches: bool) -> str:

@@ -5,7 +5,7 @@ import gc
 import importlib.util
 import queue
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
 from importlib import metadata
@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from framebench.errors import FramebenchError, InputError, require, unknown_name
 from framebench.models.local import memory
 from framebench.models.local.answering import Answerer
-from framebench.models.local.engine import Engine
+from framebench.models.local.engine import SMOLVLM, Engine
 from framebench.models.local.weights import Checkpoint, check_disk, fetch, find_checkpoint
 from framebench.models.model import ModelInfo, Reply, Request
 from framebench.models.settings import THINKING_ROOM, ModelSettings
@@ -43,6 +43,14 @@ def need_extra(extra: str, *modules: str) -> None:
     for module in modules:
         if importlib.util.find_spec(module) is None:
             require(module, extra)
+
+
+def need_trust(checkpoint: Checkpoint, settings: ModelSettings) -> None:
+    if not settings.trust_remote_code:
+        raise InputError(
+            f"{checkpoint.id} runs Python code from its own repository. If you trust that code, "
+            "give --trust-remote-code."
+        )
 
 
 def checkpoint_that_fits(name: str, settings: ModelSettings, place: Placement) -> Checkpoint:
@@ -77,9 +85,11 @@ def describe(
         told.append(f"Its weights will be downloaded first: {checkpoint.download / 1e9:.1f} GB.")
     if checkpoint.size.needs(dtype) > place.room:
         told.append("It probably does not fit in memory.")
+    if settings.image_splitting and checkpoint.config.get("model_type") not in SMOLVLM:
+        told.append("--image-splitting only affects processors that cut tiles, like SmolVLM's.")
     if settings.seed and not settings.temperature:
         told.append("--seed has no effect on the model without a --temperature above 0.")
-    versions: Mapping[str, str] = {name: metadata.version(name) for name in libraries}
+    versions = {name: metadata.version(name) for name in libraries}
     return ModelInfo(
         backend=backend,
         id=checkpoint.id,
