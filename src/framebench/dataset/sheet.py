@@ -102,7 +102,8 @@ def _draw_object(draw: ImageDraw.ImageDraw, thing: GameObject, *, named: bool) -
         name = thing.name if thing.state == "normal" else f"{thing.name} {thing.state}"
         font = ImageFont.load_default(10)
         text = " ".join(name.split())[:30]
-        draw.text((x, box[1] - 1), text, colour, font, "md", stroke_width=1, stroke_fill="black")
+        base = box[1] - 1 if box[1] > _LINE else box[3] + _LINE - 2
+        draw.text((x, base), text, colour, font, "md", stroke_width=1, stroke_fill="black")
 
 
 def _arrow_colour(frame: Frame, direction: str) -> str:
