@@ -34,8 +34,8 @@ def written(name, data):
 
 def test_a_state_replays_exactly_in_a_second_instance(snes):
     other = Snes(read_rom(ROM), core("bsnes" if "bsnes" in snes.version else "snes9x"))
-    before = snes.ram()
-    other.restore(snes.save())
+    state, before = snes.save(), snes.ram()
+    other.restore(state)
     other.step("right", 12)
     assert snes.ram() == before != other.ram()
     snes.step("right", 12)
@@ -62,9 +62,9 @@ def test_writes_stay_inside_wram(snes):
     "damage", [lambda s: b"", lambda s: s[:-1], lambda s: s + b"\0", lambda s: bytes(len(s))]
 )
 def test_a_wrong_state_is_refused_and_changes_nothing(snes, damage):
-    before = snes.ram()
+    state, before = snes.save(), snes.ram()
     with pytest.raises(InputError, match="damaged, or was not saved by"):
-        snes.restore(damage(snes.save()))
+        snes.restore(damage(state))
     assert snes.ram() == before
 
 

@@ -131,7 +131,7 @@ class Snes:
         if not self._wram or self._core.retro_get_memory_size(_SYSTEM_RAM) != WRAM_BYTES:
             raise InputError(f"{self.version} does not expose WRAM. Use snes9x or bsnes-mercury.")
         self._buffer = c.create_string_buffer(self._core.retro_serialize_size())
-        self._layout: tuple[bytes, ...] | None = None
+        self._layout = state_layout(self.save())
 
     def _load(self, path: Path, folder: Path) -> str:
         info = _SystemInfo()
@@ -188,12 +188,12 @@ class Snes:
         return picture
 
     def save(self) -> bytes:
+        """bsnes first runs a few instructions on, to a point at which it can save."""
         if not self._core.retro_serialize(self._buffer, c.c_size_t(len(self._buffer))):
             raise FramebenchError(f"{self.version} could not save its state. Try another --core.")
         return self._buffer.raw
 
     def restore(self, state: bytes) -> None:
-        self._layout = self._layout or state_layout(self.save())
         if (
             len(state) != len(self._buffer)
             or state_layout(state) != self._layout

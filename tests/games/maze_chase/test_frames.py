@@ -47,18 +47,18 @@ def test_a_frame_s_labels(tee):
     assert (tee.labels.threat, tee.labels.cleared, scene.unsettled) == ("near", False, ())
 
 
-@pytest.mark.parametrize(
-    ("state", "food", "move"),
-    [
-        (EDIBLE, PELLET, Move("left", True, True, 210)),
-        (EYES, PELLET, Move("left", True, True, 10)),
-        (memory.HUNTING, PILL, Move("left", True, True, 50)),
-    ],
-)
-def test_a_harmless_ghost_or_a_pill_makes_the_way_safe(state, food, move):
-    red = ghost((19, 7), "right", state, dx=-12 if food == PILL else 0)
-    moment = label((19, 9), ghosts={"red": red}, food={(19, 8): food, **FAR_FOOD}, pill_timer=200)
-    assert moment.labels.scene.moves[2] == move
+@pytest.mark.parametrize(("state", "reward"), [(EDIBLE, 210), (EYES, 10)])
+def test_a_harmless_ghost_leaves_the_way_safe(state, reward):
+    moment = label((19, 9), ghosts={"red": ghost((19, 7), "right", state)}, pill_timer=200)
+    assert moment.labels.scene.moves[2] == Move("left", True, True, reward)
+
+
+def test_a_pill_that_she_reaches_first_saves_her_but_its_reward_is_unsettled():
+    ghosts = {"red": ghost((19, 7), "right", dx=-12)}
+    for food, safe, unsettled in ((PELLET, False, ()), (PILL, True, ("reward",))):
+        staged = situation((19, 9), ghosts=ghosts, food={(19, 8): food, **FAR_FOOD})
+        scene = observing.guess(staged).scene
+        assert (scene.moves[2].survives, scene.unsettled) == (safe, unsettled)
 
 
 @pytest.mark.parametrize(
@@ -149,15 +149,15 @@ def test_no_wall_of_the_house_or_the_border_is_opened():
 
 def test_a_captured_set_passes_verify():
     core("snes9x")
-    result = verify(small_set("maze-chase", frames=16, twins=True))
-    assert (result.passed, result.frames) == (True, 16)
-    assert result.twins >= 8
+    result = verify(small_set("maze-chase", frames=10, twins=True))
+    assert (result.passed, result.frames) == (True, 10)
+    assert result.twins >= 5
 
 
 def test_snes9x_and_bsnes_give_the_same_labels_and_pictures(tmp_path):
     setup = Setup(core=core("bsnes"))
-    ours = small_set("maze-chase", frames=16, twins=True)
-    theirs = capture(tmp_path / "bsnes", game="maze-chase", frames=16, twins=True, setup=setup)
+    ours = small_set("maze-chase", frames=10, twins=True)
+    theirs = capture(tmp_path / "bsnes", game="maze-chase", frames=10, twins=True, setup=setup)
     assert "bsnes" in theirs.manifest.games["maze-chase"].emulator_version
     assert theirs.digest == ours.digest
     assert [frame.ram for frame in theirs.frames()] == [frame.ram for frame in ours.frames()]

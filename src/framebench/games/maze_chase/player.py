@@ -1,41 +1,79 @@
-"""The seeded player: it eats the nearest food that it can reach before any ghost does."""
+"""The seeded player: it makes for food, over ground that it can reach before any ghost does."""
 
 import math
 from random import Random
+from typing import NamedTuple
 
 from framebench.games.maze_chase.implied import HUNTING_SPEED, MEETING, PLAYER_SPEED
 from framebench.games.maze_chase.maze import CELL, PILL, Cell, Maze, cell_at, centre, index
-from framebench.games.maze_chase.memory import EDIBLE, EYES, Situation
+from framebench.games.maze_chase.memory import EDIBLE, EYES, Ghost, Situation
 from framebench.games.maze_chase.observing import whole_maze
-from framebench.games.scene import DIRECTIONS
+from framebench.games.scene import DIRECTIONS, OPPOSITE
 
 _PORCH = (7, 9)
-_CAUTION = MEETING + 8
-_ROOMY = 14
-"""Cells that she can reach first: a way that leads to fewer may be a trap."""
+_CAUTION = MEETING + 4
+_ROOMY = 8 * CELL
+"""How far she must be able to run on, ahead of every ghost, for a way not to be a trap."""
 _RECOVERING_TICKS = 60
-_PREY_WITHIN = 8
+_PREY_CELLS = 6
+"""How much farther she goes for an edible ghost than for a pellet."""
+_TURNING_BACK = 3 * CELL
+"""What a reversal costs, in pixels. Without it she dithers."""
+
+
+class _Plan(NamedTuple):
+    room: float
+    cost: float
+    direction: str
+    turn: str | None
+    """The way to take at the next cell."""
 
 
 def choose(situation: Situation, rng: Random) -> str:
-    maze, here = whole_maze(situation.maze), situation.player
-    danger = _danger(maze, situation)
-    plans = []
-    for direction in rng.sample(DIRECTIONS, len(DIRECTIONS)):
-        if (ahead := maze.run(here, direction, 1)) != here:
-            lead = maze.anchors(here)
-            first = min(
-                maze.anchors(ahead), key=lambda c: maze.anchors(ahead)[c] - lead.get(c, CELL)
-            )
-            behind = set(lead) - {first}
-            merit, turn = _plan(maze, situation, danger, first, lead.get(first, CELL), behind)
-            plans.append(((*merit, direction == situation.heading), direction, turn))
+    board = _Board(situation)
+    plans = [plan for way in rng.sample(DIRECTIONS, len(DIRECTIONS)) if (plan := board.plan(way))]
     if not plans:
         return situation.heading
-    _, direction, turn = max(plans, key=lambda plan: plan[0])
+    best = max(plans, key=lambda plan: (plan.room, -plan.cost))
     # Between cells and on course, the turn for the next cell is pressed early and remembered.
-    early = here != centre(situation.cell) and direction == situation.heading
-    return turn if early and turn else direction
+    early = situation.player != centre(situation.cell) and best.direction == situation.heading
+    return best.turn if early and best.turn else best.direction
+
+
+class _Board:
+    def __init__(self, situation: Situation) -> None:
+        self._now, self._maze = situation, whole_maze(situation.maze)
+        self._danger = _danger(self._maze, situation)
+        self._hunger = _hunger(self._maze, situation)
+
+    def plan(self, direction: str) -> _Plan | None:
+        """Search outwards from a first step, no farther than she gets before a ghost."""
+        maze, here = self._maze, self._now.player
+        near, nearer = maze.anchors(here), maze.anchors(maze.run(here, direction, 1))
+        if near == nearer:
+            return None
+        first = min(nearer, key=lambda cell: nearer[cell] - near.get(cell, CELL))
+        queue: list[tuple[Cell, float, str | None]] = [(first, near.get(first, CELL), None)]
+        seen, room = {first, *near}, 0.0
+        farthest: str | None = None
+        goal: tuple[float, str | None] = (math.inf, None)
+        for cell, gone, turn in queue:
+            if self._danger[cell] - gone * HUNTING_SPEED / PLAYER_SPEED < _CAUTION:
+                continue
+            room = max(room, _ROOMY if self._now.pellets[index(cell)] == PILL else gone)
+            farthest = turn
+            cost = gone + 2 * CELL * self._hunger.get(cell, 0)
+            if cost < goal[0] and turn:
+                goal = (cost, turn)
+            for way, other in maze.exits[cell].items():
+                if other not in seen:
+                    seen.add(other)
+                    queue.append((other, gone + CELL, turn or way))
+        # Short of room, the turn that leads farthest; else the one that leads to food.
+        onward = goal[1] if room >= _ROOMY else farthest
+        cost = min(goal[0], 0 if self._now.pellets[index(first)] else math.inf)
+        cost += _TURNING_BACK * (direction == OPPOSITE[self._now.heading])
+        return _Plan(min(room, _ROOMY), cost, direction, onward)
 
 
 def _danger(maze: Maze, situation: Situation) -> dict[Cell, float]:
@@ -45,39 +83,38 @@ def _danger(maze: Maze, situation: Situation) -> dict[Cell, float]:
         harmless = ghost.state == EDIBLE and situation.pill_timer > _RECOVERING_TICKS
         if harmless or ghost.state == EYES:
             continue
-        porch = centre(_PORCH)
-        indoors = {_PORCH: abs(ghost.place[0] - porch[0]) + abs(ghost.place[1] - porch[1])}
-        for anchor, lead in (maze.anchors(ghost.place) or indoors).items():
-            for cell, steps in maze.steps(anchor).items():
-                danger[cell] = min(danger[cell], lead + steps * CELL)
+        for cell, gone in _ahead(maze, ghost, situation.mode_timer < _RECOVERING_TICKS).items():
+            danger[cell] = min(danger[cell], gone)
     return danger
 
 
-def _plan(
-    maze: Maze,
-    situation: Situation,
-    danger: dict[Cell, float],
-    first: Cell,
-    lead: float,
-    behind: set[Cell],
-) -> tuple[tuple[float, float], str | None]:
-    """How good it is to go on through `first`, and the way to take from there."""
-    prey = {cell_at(ghost.place) for ghost in situation.ghosts if ghost.state == EDIBLE}
-    queue: list[tuple[Cell, float, str | None]] = [(first, lead, None)]
-    seen, room, last = {first, *behind}, 0, None
-    meal: tuple[float, str | None] = (math.inf, None)
-    for cell, gone, turn in queue:
-        if danger[cell] - gone * HUNTING_SPEED / PLAYER_SPEED < _CAUTION:
-            continue
-        food = situation.pellets[index(cell)]
-        room, last = room + (_ROOMY if food == PILL else 1), turn
-        cost = gone - _PREY_WITHIN * CELL if cell in prey else gone if food else math.inf
-        if cost < meal[0]:
-            meal = (cost, turn)
-        for direction, other in maze.exits[cell].items():
-            if other not in seen:
-                seen.add(other)
-                queue.append((other, gone + CELL, turn or direction))
-    if room < _ROOMY or meal[0] == math.inf:
-        return (min(room, _ROOMY), min(danger[first], 1e4) - 1e5), last
-    return (_ROOMY, -meal[0]), meal[1] or last
+def _ahead(maze: Maze, ghost: Ghost, may_reverse: bool) -> dict[Cell, float]:
+    """How far a ghost has to go to each cell, given that it does not turn back."""
+    porch = centre(_PORCH)
+    indoors = {_PORCH: abs(ghost.place[0] - porch[0]) + abs(ghost.place[1] - porch[1])}
+    gone = maze.anchors(ghost.place) or indoors
+    left = maze.anchors(maze.run(ghost.place, OPPOSITE[ghost.heading], 1))
+    behind = {cell for cell in left if left[cell] < gone.get(cell, CELL) and not may_reverse}
+    queue = sorted(gone.keys() - behind, key=lambda cell: gone[cell])
+    gone = dict.fromkeys(behind, CELL) | gone
+    for cell in queue:
+        for other in maze.exits[cell].values():
+            if other not in gone:
+                gone[other] = gone[cell] + CELL
+                queue.append(other)
+    return gone
+
+
+def _hunger(maze: Maze, situation: Situation) -> dict[Cell, int]:
+    """For each cell, how many cells away food is; below zero on an edible ghost."""
+    queue = [cell for cell in maze.exits if situation.pellets[index(cell)]]
+    hunger = dict.fromkeys(queue, 0)
+    for cell in queue:
+        for other in maze.exits[cell].values():
+            if other not in hunger:
+                hunger[other] = hunger[cell] + 1
+                queue.append(other)
+    for ghost in situation.ghosts:
+        if ghost.state == EDIBLE and situation.pill_timer > _RECOVERING_TICKS:
+            hunger[cell_at(ghost.place)] = -_PREY_CELLS // 2
+    return hunger
