@@ -19,6 +19,7 @@ from PIL import Image, ImageOps
 
 from framebench.capture.sources import open_dataset
 from framebench.dataset.frame import Frame
+from framebench.games.game import GAMES, Game
 from framebench.pictures import decode
 from framebench.views.preprocess import NoPlayerError, recognise
 
@@ -45,6 +46,14 @@ def framed(image: Image.Image, rng: random.Random) -> Image.Image:
     return jpeg(ImageOps.expand(rescaled(image, rng), border, rng.choice(["black", "white"])), 90)
 
 
+def repainted(image: Image.Image, rng: random.Random) -> Image.Image:
+    """Twice as wide, as Atari emulators save it, with another gamma and tint."""
+    gamma = rng.uniform(0.8, 1.25)
+    curves = [255 * (np.arange(256) / 255) ** gamma * rng.uniform(0.95, 1) for _ in "RGB"]
+    wide = image.resize((image.width * 2, image.height), Image.Resampling.NEAREST)
+    return wide.point(np.concatenate(curves).round().astype(int).tolist())
+
+
 # Name: how the picture is spoilt, and the share that must be right.
 CONDITIONS: dict[str, tuple[Spoil, float]] = {
     "as stored": (lambda image, rng: image, 0.999),
@@ -55,12 +64,13 @@ HARDER: dict[str, tuple[Spoil, float]] = {
     "224x224, JPEG 75": (lambda image, rng: jpeg(image.resize((224, 224)), 75), 0),
     "twice the size, JPEG 30": (lambda image, rng: jpeg(ImageOps.scale(image, 2), 30), 0),
     "rescaled, in a border": (framed, 0),
+    "another palette": (repainted, 0),
 }
 
 
-def outcome(frame: Frame, image: Image.Image) -> str:
+def outcome(frame: Frame, image: Image.Image, games: list[Game]) -> str:
     try:
-        game, sight = recognise(np.asarray(image))
+        game, sight = recognise(np.asarray(image), games)
     except NoPlayerError:
         return "no player"
     right = game == frame.game and {*sight.open_directions} == {*(frame.open_directions or ())}
@@ -73,6 +83,7 @@ def main() -> int:
     parser.add_argument("--limit", type=int)
     parser.add_argument("--all", action="store_true", help="add harder pictures, with no target")
     args = parser.parse_args()
+    games = [GAMES.get(name) for name in GAMES.names()]
     conditions = CONDITIONS | HARDER if args.all else CONDITIONS
     counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     seconds: dict[tuple[str, str], float] = defaultdict(float)
@@ -83,7 +94,7 @@ def main() -> int:
         for name, (spoil, _) in conditions.items():
             image = spoil(stored, random.Random(frame.id))
             start = process_time()
-            result = outcome(frame, image)
+            result = outcome(frame, image, games)
             seconds[frame.game, name] += process_time() - start
             counts[frame.game, name][result] += 1
             if result != "right":

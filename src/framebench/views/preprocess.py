@@ -92,9 +92,8 @@ def preprocess(
     )
 
 
-def recognise(picture: Picture, games: Sequence[Game] | None = None) -> tuple[str, MazeSight]:
+def recognise(picture: Picture, games: Sequence[Game]) -> tuple[str, MazeSight]:
     """The name of the maze game in a screenshot, and the player and walls seen there."""
-    games = _loadable() if games is None else games
     # A game of this very size is the likeliest, and the quickest to try.
     for game in sorted(games, key=lambda game: game.size != picture.shape[1::-1]):
         if game.read_maze and (sight := game.read_maze(picture)):

@@ -89,16 +89,19 @@ def _below_the_bar(picture: Picture) -> Iterator[Box]:
     is_bar = (
         near(picture[: height // 3, :: max(1, width // 128)], _BAR_COLOUR, 18).mean(axis=1) > 0.3
     )
-    if not is_bar.any():
+    if is_bar.sum() < height * BAR / 240 / 4:
         return
     top = int(is_bar.argmax())
-    # 239 or 240 lines with the picture from line 7 or 8; or as many lines below as above.
+    upper_bar = picture[top : top + 1 + int(is_bar.sum()) // 2]
+    columns = np.flatnonzero(near(upper_bar, _BAR_COLOUR, 18).mean(axis=0) > 0.1)
+    left, right = 0, width
+    if len(columns) and np.ptp(columns) < width * 0.99:
+        left, right = int(columns[0]), int(columns[-1]) + 1
+    # The bare screen; 239 or 240 lines, with the screen from line 7, 8 or 0; equal borders.
     for lines, first in ((HEIGHT, 0), (239, 7), (240, 8), (239, 0)):
         if abs(top - first * height / lines) <= max(1, height / lines):
-            yield Box(0, first * height / lines, width, (first + HEIGHT) * height / lines)
-    columns = np.flatnonzero(near(picture[top + 1], _BAR_COLOUR, 18))
-    if len(columns):
-        yield Box(int(columns[0]), top, int(columns[-1]) + 1, height - top)
+            yield Box(left, first * height / lines, right, (first + HEIGHT) * height / lines)
+    yield Box(left, top, right, height - top)
 
 
 read_maze = in_any_screenshot(look, (WIDTH, HEIGHT), [_below_the_bar])
@@ -138,8 +141,10 @@ def _board(picture: Picture) -> _Board | None:
     if strongest < 50:
         return None
     lines = magenta > 0.55 * strongest
-    left = _phase(lines.sum(axis=0))
-    top = _phase(lines[BAR:].sum(axis=1)) + BAR
+    left, below_bar = _phase(lines.sum(axis=0)), _phase(lines[BAR:].sum(axis=1))
+    if left is None or below_bar is None:
+        return None
+    top = BAR + below_bar
     cells = _cut(lines, left, top)
     shown = _cut(np.ones_like(lines), left, top)
     lined = cells[:, :, 2:-2, 2:-2].sum(axis=(2, 3)) >= np.where(shown.all(axis=(2, 3)), 4, 1)
@@ -156,11 +161,15 @@ def _board(picture: Picture) -> _Board | None:
     return _Board(left, top, walls[np.ix_(down, across)], doors, lines)
 
 
-def _phase(counts: NDArray[np.intp]) -> int:
-    """Where the first cell starts, from -15 to 0, given the line pixels along one axis."""
-    folded = counts.reshape(-1, CELL).sum(axis=0)
-    fits = sum(np.roll(folded, -offset) for offset in _LINES)
-    return -(-int(np.argmax(fits)) % CELL)
+def _phase(counts: NDArray[np.intp]) -> int | None:
+    """Where the first cell starts, from -15 to 0, given the line pixels along one axis.
+
+    None if the two halves of the screen disagree: then it was not cut out at its true size.
+    """
+    halves = np.array_split(counts.reshape(-1, CELL), 2)
+    folded = np.stack([half.sum(axis=0) for half in halves])
+    first, second = np.sum([np.roll(folded, -line, axis=1) for line in _LINES], axis=0).argmax(1)
+    return -(-int(first) % CELL) if first == second else None
 
 
 def _cut(mask: Mask, left: int, top: int) -> Mask:
@@ -216,7 +225,7 @@ def _player(picture: Picture) -> GameObject | None:
 def _ghosts(picture: Picture) -> Iterator[GameObject]:
     for colour, (name, state) in _GHOSTS.items():
         body = exactly(picture, colour)
-        for rows, columns in blobs(body, least=SPRITE * 3) if body.any() else ():
+        for rows, columns in blobs(body, least=SPRITE * 3):
             yield _sprite("ghost", name, state, rows, columns)
 
 

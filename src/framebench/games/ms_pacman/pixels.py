@@ -77,7 +77,7 @@ _GHOST = shapes("""
     #.#.#.#. .#.#.#.#
 """)
 _BLINKING = (214, 214, 214)
-_OTHERS = [*sprites.GHOST_COLOURS.values(), sprites.EDIBLE]
+_PAINTS = np.array([sprites.PLAYER, *sprites.GHOST_COLOURS.values(), sprites.EDIBLE], np.float32)
 
 # The console draws walls in blocks, 40 across and one to a row of cells, and mirrors the left half.
 _BLOCK_WIDTH, _BLOCKS_ACROSS, _TOP = 4, 40, 2
@@ -86,7 +86,7 @@ _HOUSE, _THIN = slice(17, 23), 5
 """In the middle, the roof and the floor of the ghosts' house are only this many lines thick."""
 _FIELD = Box(0, 1, WIDTH, MAZE_HEIGHT)
 
-_FLOOR_TOLERANCE = 45
+_FLOOR_TOLERANCE, _PLAYER_TOLERANCE = 45, 55
 _FOREIGN = 70.0**2
 _WORST_FIT = 41.0**2
 _TURNS_WITHIN = 3
@@ -96,10 +96,17 @@ _TURNS_WITHIN = 3
 class _Board(NamedTuple):
     """The maze without what moves in it."""
 
+    number: int
+    """Which maze has walls of this colour."""
     ground: Field
     """The colours of the floor and of the walls, as this picture has them."""
+    paints: Field
+    """Those of the player and then the ghosts, as bright as this picture would have them."""
     blocks: Mask
     walls: Mask
+
+    def maze(self) -> Maze:
+        return _maze(self.blocks.tobytes(), self.number)
 
 
 def look(picture: Picture) -> MazeSight | None:
@@ -108,7 +115,7 @@ def look(picture: Picture) -> MazeSight | None:
     player = _player(picture, board) if board else None
     if board is None or player is None:
         return None
-    ways = _open_directions(_maze(board), player)
+    ways = _open_directions(board.maze(), player)
     if ways is None:
         return None
     errors = distances(picture, board.ground)
@@ -131,7 +138,7 @@ def read_pictures(pictures: Sequence[Picture]) -> Scene | None:
     player = _player(picture, board) if board else None
     if board is None or player is None:
         return None
-    field, maze = picture[:MAZE_HEIGHT], _maze(board)
+    field, maze = picture[:MAZE_HEIGHT], board.maze()
     painted = exactly(field, maze.wall)
     covered = ~(painted | exactly(field, sprites.BACKGROUND))
     loose = painted & ~board.walls[:MAZE_HEIGHT]
@@ -156,13 +163,18 @@ def _board(picture: Picture) -> _Board | None:
     edge = brightness(np.median(picture[_BOTTOM - 2 : MAZE_HEIGHT + 2], axis=1))
     if edge[2:4].mean() < 0.7 * brightness(wall) or edge[[0, -1]].max() > 0.6 * brightness(wall):
         return None
-    return _Board(ground, *_walls(insides, ground))
+    # Other emulators have brighter or darker palettes. The walls show by how much.
+    known = np.array([maze.wall for maze in MAZES], dtype=np.float32)
+    gains = brightness(wall) / brightness(known)
+    number = int(nearest(wall, known * gains[:, None]))
+    paints = _PAINTS * gains[number]
+    return _Board(number, ground, paints, *_walls(insides, ground, paints))
 
 
-def _walls(insides: Picture, ground: Field) -> tuple[Mask, Mask]:
+def _walls(insides: Picture, ground: Field, paints: Field) -> tuple[Mask, Mask]:
     """Which blocks hold a wall, and which pixels do."""
     # Sprites and foreign colours abstain: the rest of the block and its mirror image decide.
-    errors = distances(insides, [*ground, sprites.PLAYER, *_OTHERS])
+    errors = distances(insides, np.concatenate([ground, paints]))
     votes = (errors[1] < errors[0]).astype(np.uint8)
     votes[errors[:2].min(axis=0) > np.minimum(4 * errors[2:].min(axis=0), _FOREIGN)] = 2
     votes = np.concatenate([votes, votes[:, :, ::-1]], axis=3)
@@ -188,25 +200,20 @@ def _player(picture: Picture, board: _Board) -> GameObject | None:
     margin = ((0, 0), (SPRITE_WIDTH, SPRITE_WIDTH))
     field = np.pad(picture[:MAZE_HEIGHT], (*margin, (0, 0)), mode="wrap")
     walls = np.pad(board.walls[:MAZE_HEIGHT], margin, mode="wrap")
-    errors = distances(field, [sprites.PLAYER])[0]
-    # The first tolerance is quick, and enough for a sharp picture.
-    for tolerance, worst in ((8, 20.0**2), (55, _WORST_FIT)):
-        seeds = ~walls & (errors < tolerance**2)
-        fit = find_sprite(
-            field, seeds, _PLAYER, sprites.PLAYER, ground=board.ground, others=_OTHERS, walls=walls
-        )
-        if fit and fit.error <= worst:
-            return _thing("player", NAME, fit.left - SPRITE_WIDTH, fit.top)
-    return None
-
-
-def _maze(board: _Board) -> Maze:
-    number = int(nearest(board.ground[1], [maze.wall for maze in MAZES]))
-    return _maze_of(board.blocks.tobytes(), number)
+    colour, others = board.paints[0], board.paints[1:]
+    seeds = exactly(field, sprites.PLAYER)
+    if np.count_nonzero(seeds) < sprites.FEWEST_PIXELS["player"]:
+        seeds = near(field, colour, _PLAYER_TOLERANCE) & ~walls
+    fit = find_sprite(
+        field, seeds, _PLAYER, colour, ground=board.ground, others=others, walls=walls
+    )
+    if fit is None or fit.error > _WORST_FIT:
+        return None
+    return _thing("player", NAME, fit.left - SPRITE_WIDTH, fit.top)
 
 
 @lru_cache(maxsize=32)
-def _maze_of(block_bytes: bytes, number: int) -> Maze:
+def _maze(block_bytes: bytes, number: int) -> Maze:
     """The graph of the corridors seen. The maze's number is no more than its colour."""
     from skimage.measure import label
 

@@ -22,7 +22,10 @@ _BORDER_NOISE = 24
 
 
 def in_any_screenshot(look: Look, size: tuple[int, int], finders: Sequence[Finder] = ()) -> Look:
-    """A `Game.read_maze` made from `look`, which reads a native-size screen or returns None."""
+    """A `Game.read_maze` made from `look`, which reads a native-size screen or returns None.
+
+    Without `finders`, the screen is taken to fill the screenshot, or all within a plain border.
+    """
 
     def read_maze(picture: Picture) -> MazeSight | None:
         height, width = picture.shape[:2]
@@ -30,7 +33,7 @@ def in_any_screenshot(look: Look, size: tuple[int, int], finders: Sequence[Finde
             return None
         if (width, height) == size and (sight := look(picture)):
             return sight
-        for box in _places(picture, (*finders, _whole)):
+        for box in _places(picture, finders or [_whole]):
             if sight := look(resample(picture, box, size)):
                 return replace(sight, box=box)
         return None
@@ -42,11 +45,11 @@ def lit_field(field: Box, size: tuple[int, int]) -> Finder:
     """For a game whose screen is black but for one solid rectangle, `field`, in native pixels."""
 
     def find(picture: Picture) -> Iterator[Box]:
-        peak = brightest_channel(picture)
-        rows = _longest_run(np.percentile(peak[:, :: max(1, peak.shape[1] // 200)], 65, axis=1))
+        sample = brightest_channel(picture[:, :: max(1, picture.shape[1] // 80)])
+        rows = _longest_run(np.percentile(sample, 65, axis=1))
         if rows is None:
             return
-        band = peak[int(rows[0]) : int(rows[1]) + 1 : max(1, len(peak) // 200)]
+        band = brightest_channel(picture[int(rows[0]) : int(rows[1]) : max(1, len(picture) // 50)])
         if columns := _longest_run(np.median(band, axis=0)):
             across = (columns[1] - columns[0]) / (field.right - field.left)
             down = (rows[1] - rows[0]) / (field.bottom - field.top)
@@ -77,25 +80,36 @@ def _whole(picture: Picture) -> Iterator[Box]:
 
 
 def _places(picture: Picture, finders: Sequence[Finder]) -> Iterator[Box]:
-    """Each finder's boxes, without the picture's plain border if it has one, and then with it."""
-    parts = [(0, 0, picture)]
-    if framed := _inside_border(picture):
-        parts.insert(len(parts) if picture[0, 0].max() < _LIT else 0, framed)
-    for left, top, part in parts:
+    for left, top, part in _parts(picture):
         for finder in finders:
             for box in finder(part):
                 if min(box.right - box.left, box.bottom - box.top) >= SMALLEST_SIDE:
                     yield Box(box.left + left, box.top + top, box.right + left, box.bottom + top)
 
 
+def _parts(picture: Picture) -> Iterator[tuple[int, int, Picture]]:
+    """The picture with and without its plain border. Black may be the game's own, so goes last."""
+    dark = picture[0, 0].max() < _LIT
+    if dark:
+        yield 0, 0, picture
+    if framed := _inside_border(picture):
+        yield framed
+    if not dark:
+        yield 0, 0, picture
+
+
 def _inside_border(picture: Picture) -> tuple[int, int, Picture] | None:
     corners = picture[[0, 0, -1, -1], [0, -1, 0, -1]].astype(np.int16)
     if np.abs(corners - corners[0]).max() > _BORDER_NOISE:
         return None
-    difference = np.maximum(picture, picture[0, 0]) - np.minimum(picture, picture[0, 0])
-    differs = brightest_channel(difference) > 2 * _BORDER_NOISE
-    rows, columns = np.flatnonzero(differs.any(axis=1)), np.flatnonzero(differs.any(axis=0))
-    if not len(rows):
+    # Every line is looked at, but only at some of its pixels.
+    step = max(1, min(picture.shape[:2]) // 64)
+    down, across = (
+        np.abs(part - corners[0]).max(axis=(1, 2)) > 2 * _BORDER_NOISE
+        for part in (picture[:, ::step], picture[::step].swapaxes(0, 1))
+    )
+    rows, columns = np.flatnonzero(down), np.flatnonzero(across)
+    if not len(rows) or not len(columns):
         return None
     part = picture[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     return None if part.shape == picture.shape else (int(columns[0]), int(rows[0]), part)

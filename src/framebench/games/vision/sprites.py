@@ -37,19 +37,25 @@ def blobs(mask: Mask, least: int) -> Iterator[tuple[slice, slice]]:
     """The box of each connected patch of at least `least` pixels."""
     from skimage.measure import label, regionprops
 
-    for region in regionprops(label(mask, connectivity=2)):
-        if region.num_pixels >= least:
-            yield region.slice
+    rows = np.flatnonzero(mask.any(axis=1))
+    if not len(rows):
+        return
+    top = int(rows[0])
+    patches = label(mask[top : rows[-1] + 1], connectivity=2)
+    patches *= (np.bincount(patches.ravel()) >= least)[patches]
+    for region in regionprops(patches):
+        down, across = region.slice
+        yield slice(down.start + top, down.stop + top), across
 
 
 def find_sprite(
     picture: Picture,
     seeds: Mask,
     poses: Mask,
-    colour: Colour,
+    colour: Colour | Field,
     *,
     ground: Sequence[Colour] | Field,
-    others: Sequence[Colour],
+    others: Sequence[Colour] | Field,
     walls: Mask | None = None,
 ) -> Fit | None:
     """The best fit of any pose over a patch of `seeds`, for a sprite that nothing covers.
