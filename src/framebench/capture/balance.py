@@ -10,6 +10,7 @@ from framebench.games.scene import Scene
 
 # Evenness of the actions outweighs variety, and among the actions, being open comes first.
 _ANSWER_WEIGHTS = {"legal": 14.0, "safe": 8.0, "best": 8.0, "pellet": 2.0}
+_MOST_SPREAD = {"legal": 2, "safe": 2, "best": 3}
 _OVERSHOOT = 0.25
 _UNSETTLED_COST = 3.0
 _REGIONS = 3
@@ -26,9 +27,11 @@ class Profile(NamedTuple):
 
 
 def profile(labels: Labels, game: Game) -> Profile:
+    # Without history only the frames that need none are asked, so each kind is balanced by itself.
+    kind = " with history" if "motion" in labels.scene.unsettled else ""
     leanings = tuple(
         (
-            (question, action),
+            (question + kind * (question in ("safe", "best")), action),
             (action in right) - len(right) / len(game.actions),
             _ANSWER_WEIGHTS[question],
         )
@@ -73,18 +76,33 @@ class Tally:
             total += weight * traits[trait]
         return round(total, 6)
 
+    def tips(self, frame: Profile, slack: int = 0) -> bool:
+        """Whether this frame would make the directions more uneven than a maze's block may be."""
+        now = self._leanings
+        then = {key: now.get(key, 0.0) + lean for key, lean, _ in frame.leanings}
+        return any(
+            _spread(then, question) > max(most + slack, _spread(now, question))
+            for question, most in _MOST_SPREAD.items()
+        )
+
     def add(self, frame: Profile) -> None:
         for key, lean, _ in frame.leanings:
             self._leanings[key] = self._leanings.get(key, 0.0) + lean
         self._traits.update(trait for trait, _ in frame.traits)
 
 
+def _spread(leanings: dict[tuple[str, str], float], question: str) -> float:
+    """By how many frames the most often right action leads the least."""
+    leans = [lean for (asked, _), lean in leanings.items() if asked == question]
+    return max(leans, default=0) - min(leans, default=0)
+
+
 def _traits(labels: Labels, game: Game) -> Iterator[tuple[Hashable, float]]:
     scene = labels.scene
     seen = [thing for thing in scene.objects if thing.visible and thing.kind != "player"]
-    yield ("threat", labels.threat), 1.0
+    yield ("threat", labels.threat), 1.5
     yield ("open", scene.open_directions), 2.0
-    yield ("pellets", scene.pellet_directions), 0.5
+    yield ("pellets", scene.pellet_directions), 1.0
     yield ("cleared", labels.cleared), 0.25
     yield ("seen", tuple(sorted((t.kind, t.name, t.state) for t in seen))), 0.75
     for place, trait in enumerate(labels.traits):

@@ -1,6 +1,7 @@
 """Capturing one block: play episodes, and keep a few moments of each."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count, islice
@@ -15,8 +16,12 @@ from framebench.games.game import Game
 from framebench.games.machine import Candidate, Machine, Moment
 
 _LABELLED_FOR_EACH_KEPT = 3
-"""Where a game offers no guesses, this many moments are labelled for each one that is kept."""
+"""The most moments labelled for each one wanted; and just so many, if a game has no guesses."""
+_EDIT_LEAD = 4
+"""By how many twins one edit may lead all the others together."""
 _MOST_BARREN_EPISODES = 40
+_BARREN_EPISODES_PER_SLACK = 4
+"""A maze that cannot be balanced is allowed a frame more of unevenness after this many."""
 _EPISODE_NUMBERS_APART = 13
 """Between the first episodes of two blocks; odd, so that they start on different levels."""
 _APART = 4
@@ -45,39 +50,46 @@ class _Sampler:
     block: Block
     tally: Tally = field(default_factory=Tally)
     pictures: set[bytes] = field(default_factory=set)
+    edits: Counter[str] = field(default_factory=Counter)
+    barren: int = 0
+    """Episodes since the last frame was kept."""
 
     def frames(self) -> Iterator[Frame]:
-        barren = 0
         for index in count():
-            barren += 1
-            for frame in self._episode(index):
-                barren = 0
-                yield frame
-            if barren >= _MOST_BARREN_EPISODES:
+            self.barren += 1
+            yield from self._episode(index)
+            if self.barren >= _MOST_BARREN_EPISODES:
                 wanted = "frame with a twin" if self.recipe.twins else "clear-cut frame"
                 raise FramebenchError(
-                    f"{barren} episodes of {self.game.name} in a row gave no new {wanted}. With "
-                    "your own ROM, check the profile, and that --state is a moment of live play."
+                    f"{self.barren} episodes of {self.game.name} in a row gave no new {wanted}. "
+                    "With your own ROM, check the profile, and that --state is in live play."
                 )
 
     def _episode(self, index: int) -> Iterator[Frame]:
+        """Take the option that suits the set best. A guess is labelled, and then competes again."""
         episode = f"{self.game.name}-{self.recipe.seed}-{self.block.number}-{index}"
-        rng = Random(episode)
+        rng, wanted = Random(episode), self.machine.frames_per_episode
         number = self.recipe.seed + self.block.number * _EPISODE_NUMBERS_APART + index
         candidates = list(self.machine.explore(rng, number))
         options = self._options(candidates, rng)
-        gap = len(candidates) // (_APART * self.machine.frames_per_episode)
-        kept = 0
-        while options and kept < self.machine.frames_per_episode:
+        gap, labels_left = len(candidates) // (_APART * wanted), _LABELLED_FOR_EACH_KEPT * wanted
+        while options and wanted:
             best = min(options, key=lambda option: self.tally.cost(option.profile))
             options.remove(best)
+            if self.game.is_maze and self.tally.tips(best.profile, self._slack):
+                continue
             if best.moment is None:
-                if labelled := self._labelled(best.place, best.candidate):
+                labels_left -= 1
+                if labels_left >= 0 and (labelled := self._labelled(best.place, best.candidate)):
                     options.insert(0, labelled)
             elif frames := self._keep(best.moment, f"{episode}-{best.place}", episode):
                 yield from frames
-                kept += 1
+                wanted, self.barren = wanted - 1, 0
                 options = [option for option in options if abs(option.place - best.place) > gap]
+
+    @property
+    def _slack(self) -> int:
+        return self.barren // _BARREN_EPISODES_PER_SLACK
 
     def _options(self, candidates: list[Candidate], rng: Random) -> list[_Option]:
         """Every candidate that has a guess, and a few of the others labelled, in a random order."""
@@ -99,18 +111,25 @@ class _Sampler:
             return []
         twins = {
             edit: twin
-            for edit in (self.machine.edits if self.recipe.twins else ())
+            for edit in self._wanted_edits()
             if (twin := self.machine.twin(moment, edit, Random(f"{name}-{edit}")))
             and self._is_new(twin)
         }
         if self.recipe.twins and not twins:
             return []
+        self.edits.update(twins.keys())
         for kept in (moment, *twins.values()):
             self.tally.add(profile(kept.labels, self.game))
         return [to_frame(moment, id=name, episode=episode)] + [
             to_frame(twin, id=f"{name}-{edit}", episode=episode, twin_of=name, edit=edit)
             for edit, twin in twins.items()
         ]
+
+    def _wanted_edits(self) -> list[str]:
+        """The game's edits, less one that is so easy to make that it would crowd out the rest."""
+        edits = self.machine.edits if self.recipe.twins else ()
+        most = (self.edits.total() + _EDIT_LEAD * (1 + self._slack)) / 2
+        return [edit for edit in edits if len(edits) == 1 or self.edits[edit] < most]
 
     def _is_new(self, moment: Moment) -> bool:
         known = len(self.pictures)

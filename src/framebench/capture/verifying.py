@@ -118,9 +118,9 @@ def _boot_all(dataset: Dataset, setup: Setup) -> dict[str, Machine | str]:
 
 
 def _game(name: str, source: GameSource) -> Game | None:
-    if name in GAMES.names():
-        return GAMES.get(name)
-    return own_rom_game() if source.profile else None
+    if source.profile:
+        return own_rom_game()
+    return GAMES.get(name) if name in GAMES.names() else None
 
 
 def _boot(game: Game, source: GameSource, setup: Setup) -> Machine | str:
@@ -160,7 +160,7 @@ def _replay(machine: Machine, stored: Moment) -> Iterator[Disagreement]:
         map(np.array_equal, pictures[:-1], stored.pictures)
     ):
         yield Disagreement("history", "the replay draws other frames before the picture")
-    if machine.emulator.ram() != stored.ram:
+    if machine.ram_shown(stored.replay) != stored.ram:
         yield Disagreement("ram", "the replay ends with other RAM")
 
 

@@ -192,10 +192,14 @@ class Machine(ABC):
                 pictures.append(self.emulator.screen())
         return tuple(pictures)
 
+    def ram_shown(self, replay: Replay) -> bytes:
+        """Just after `draw`, the RAM that labels are read from. `read` and `check` come next."""
+        return self.emulator.ram()
+
     def label(self, replay: Replay) -> Moment | None:
         """The moment that `replay` leads to, if it is clear-cut. Leaves the emulator anywhere."""
         pictures = self.draw(replay)
-        ram = self.emulator.ram()
+        ram = self.ram_shown(replay)
         labels = self.read(replay, pictures)
         return labels and Moment(labels, pictures, ram, replay)
 

@@ -7,7 +7,6 @@ use neither, and they learn of a death from the count of lives, not from the gam
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from framebench.emulators.ale import Atari
 from framebench.games.machine import Disagreement
@@ -16,9 +15,9 @@ from framebench.games.ms_pacman.maze import COLUMN_X, MAZE_HEIGHT, MAZES, MIDDLE
 from framebench.games.ms_pacman.probing import HOLD, HORIZON, STRIDE, progress, situation
 from framebench.games.playouts import escapes, undone
 from framebench.games.scene import DIRECTIONS, STEP, GameObject, Scene
+from framebench.games.vision.colours import exactly
+from framebench.games.vision.sight import Mask
 from framebench.pictures import Picture
-
-Mask = NDArray[np.bool_]
 
 _MOST_PIXELS_OF_EYES = 20
 _LONGEST_STEP = 13
@@ -31,7 +30,7 @@ def against_pixels(scene: Scene, picture: Picture) -> Iterator[Disagreement]:
         yield Disagreement("maze", f"the walls are not the colour of maze {scene.maze}")
         return
     field = picture[:MAZE_HEIGHT]
-    walls = sprites.has_colour(field, MAZES[scene.maze].wall)
+    walls = exactly(field, MAZES[scene.maze].wall)
     yield from _sprites(scene, field, walls)
     drawn = _pellets_drawn(walls)
     labelled = {(p.x, p.y, p.power) for p in scene.pellets or () if p.visible}
@@ -41,6 +40,8 @@ def against_pixels(scene: Scene, picture: Picture) -> Iterator[Disagreement]:
     if her is None or not (8 <= her.x <= WIDTH - 9 and 6 <= her.y <= MAZE_HEIGHT - 8):
         yield Disagreement("player", "she is not in the maze")
         return
+    for x, y, _ in (pellet for pellet in drawn if pellet[2]):
+        walls[round(y - 3) : round(y + 4), round(x - 1.5) : round(x + 2.5)] = False
     opened = tuple(d for d in DIRECTIONS if not _walled(walls, her, d))
     if opened != scene.open_directions:
         yield Disagreement("open-directions", f"the pixels show {_listed(opened)} open")
@@ -115,7 +116,7 @@ def _away_first(memory: bytes) -> list[str]:
 
 def _sprites(scene: Scene, field: Picture, walls: Mask) -> Iterator[Disagreement]:
     """Every visible object is drawn where it is said to be, and nothing else is drawn."""
-    stray = ~(walls | sprites.has_colour(field, sprites.BACKGROUND)) & field.any(axis=2)
+    stray = ~(walls | exactly(field, sprites.BACKGROUND)) & field.any(axis=2)
     for thing in (thing for thing in scene.objects if thing.visible):
         kind = "player" if thing.kind == "player" else "objects"
         try:
@@ -124,7 +125,7 @@ def _sprites(scene: Scene, field: Picture, walls: Mask) -> Iterator[Disagreement
             yield Disagreement(kind, f"the game has no {thing.kind} named {thing.name[:40]!r}")
             continue
         box = sprites.box(thing.x, thing.y)
-        own = sprites.has_colour(field[box], colour)
+        own = exactly(field[box], colour)
         if not own.any() or (own.sum() <= _MOST_PIXELS_OF_EYES) != (thing.state == "eyes"):
             yield Disagreement(
                 kind, f"no {thing.state} {thing.name} is drawn at ({thing.x}, {thing.y})"
@@ -137,21 +138,23 @@ def _sprites(scene: Scene, field: Picture, walls: Mask) -> Iterator[Disagreement
 
 
 def _pellets_drawn(walls: Mask) -> set[tuple[float, float, bool]]:
-    """Patches of the walls' colour in the middle of a cell that reach neither its top nor foot."""
+    """Patches of the walls' colour in the middle of a cell that do not reach its foot."""
     xs = np.array([x for column, x in enumerate(COLUMN_X) if column != MIDDLE])
     tops = np.array([round(y - 5.5) for y in ROW_Y])
     rows = tops[:, None, None, None] + np.arange(12)[:, None]
     cells = walls[rows, (xs - 1.5).astype(int)[:, None, None] + np.arange(4)]
-    found = (cells[:, :, 5:7].sum(axis=(2, 3)) >= 4) & ~cells[:, :, [0, 11]].any(axis=(2, 3))
-    power = cells[:, :, 1:5].any(axis=(2, 3))
-    return {
-        (float(xs[column]), ROW_Y[row] - 1.5 * bool(power[row, column]), bool(power[row, column]))
-        for row, column in np.argwhere(found)
-    }
+    found = (cells[:, :, 5:7].sum(axis=(2, 3)) >= 4) & ~cells[:, :, 8:].any(axis=(2, 3))
+    pellets = set()
+    for row, column in np.argwhere(found).tolist():
+        lines = np.flatnonzero(cells[row, column].any(axis=1))
+        power = len(lines) > 2
+        y = tops[row] + lines[0] + 3 if power else ROW_Y[row]
+        pellets.add((float(xs[column]), float(y), power))
+    return pellets
 
 
 def _walled(walls: Mask, her: GameObject, direction: str) -> bool:
-    """Whether there is wall just beyond her cell, at heights where no pellet is ever drawn."""
+    """Whether there is wall just beyond her cell, at heights where only a power pellet reaches."""
     across, down = STEP[direction]
     y = min(ROW_Y, key=lambda middle: abs(middle - her.y))
     if down:
@@ -163,8 +166,8 @@ def _is_next(her: GameObject, direction: str, x: float, y: float) -> bool:
     across, down = STEP[direction]
     ahead = (x - her.x) * across + (y - her.y) * down
     aside = abs((x - her.x) * down) + abs((y - her.y) * across)
-    # Two pellets from the middle column are 14 pixels away; a power pellet sits 1.5 high.
-    longest = _LONGEST_STEP + 2 if down else _LONGEST_STEP - (abs(her.x - COLUMN_X[MIDDLE]) <= 1)
+    # Two pellets from the middle column are 14 pixels away; a power pellet sits up to 2.5 high.
+    longest = _LONGEST_STEP + 3 if down else _LONGEST_STEP - (abs(her.x - COLUMN_X[MIDDLE]) <= 1)
     return 0 < ahead <= longest and aside <= 3
 
 

@@ -13,9 +13,9 @@ from framebench.games.scene import DIRECTIONS, GameObject, Move, Pellet, Scene, 
 NAME = "ms-pacman"
 
 # Distances along the corridors, in cells.
-FATAL_WITHIN = 3.0
+FATAL_WITHIN = 2.75
 """She and a ghost this near meet before the move is over."""
-SAFE_BEYOND = 4.0
+SAFE_BEYOND = 3.75
 PREY_WITHIN = 3.0
 """An edible ghost or a fruit this near may or may not be caught, depending on its heading."""
 _TIE = 0.5

@@ -6,14 +6,23 @@ from random import Random
 from framebench.emulators.ale import Atari
 from framebench.games.machine import Candidate, Disagreement, Labels, Machine, Moment, Replay
 from framebench.games.ms_pacman import checks, player, ram, twins
-from framebench.games.ms_pacman.observing import observe, promising, standing
+from framebench.games.ms_pacman.observing import (
+    drifts_to_a_turn,
+    observe,
+    standing,
+    threats_are_real,
+)
 from framebench.games.ms_pacman.probing import STRIDE, played_out
-from framebench.games.ms_pacman.starts import LEVELS_OF_MAZE, Starts, eat_ahead
+from framebench.games.ms_pacman.starts import LEVELS_OF_MAZE, Starts, eat_ahead, scatter_ghosts
 from framebench.pictures import Picture
 
 _GOLDEN_RATIO = 0.618
 """Its multiples fall evenly between 0 and 1, however few are taken."""
-_MOST_EATEN = 0.85
+_FRAMES_BETWEEN_STATES = 12
+_MOST_EATEN = 0.92
+_GHOSTS_AT_HOME_UNTIL = 0.1
+_GHOST_COUNTS = (4, 2, 3, 1, 4)
+"""Five against four mazes, so that every pairing comes up."""
 
 
 class MsPacman(Machine):
@@ -22,7 +31,7 @@ class MsPacman(Machine):
     # A write to RAM reaches the picture on the second video frame.
     lead = 2
     stride = STRIDE
-    episode_length = 640
+    episode_length = 560
     frames_per_episode = 3
     edits = twins.EDITS
 
@@ -50,27 +59,17 @@ class MsPacman(Machine):
         return player.choose(self.emulator.ram(), rng)
 
     def explore(self, rng: Random, number: int) -> Iterator[Candidate]:
-        """Offer the first clear-cut moment in each cell that she enters, until she is caught."""
-        emulator = self.emulator
+        """Offer the first moment in each cell that is likely to prove clear-cut."""
         self._prepare_episode(rng, number)
-        memory, offered = emulator.ram(), None
-        state, inputs = emulator.save(), tuple[str, ...]()
-        for played in range(0, self.episode_length, self.stride):
-            action = player.choose(memory, rng)
-            for _ in range(self.stride):
-                emulator.step(action)
-                before, memory, inputs = memory, emulator.ram(), (*inputs, action)
-                cell = standing(before, memory) if played and len(inputs) >= self.lead else None
-                if cell is None or cell == offered:
-                    continue
-                guess = observe(before, memory, emulator.screen(), brief=True)
-                if guess and promising(memory, guess.scene):
-                    offered = cell
-                    yield Candidate(Replay(state, inputs), guess)
-            if ram.dying(memory) or not memory[ram.EATEN] and not ram.playing(memory):
-                return
-            if len(inputs) >= 2 * self.stride:
-                state, inputs = emulator.save(), ()
+        offered = None
+        for before, after, replay in self._seeded_play(rng):
+            cell = standing(before, after)
+            if cell is None or cell == offered or drifts_to_a_turn(after, cell):
+                continue
+            guess = observe(before, after, self.emulator.screen(), brief=True)
+            if guess and threats_are_real(after, cell, guess.scene):
+                offered = cell
+                yield Candidate(replay, guess)
 
     def read(self, replay: Replay, pictures: Sequence[Picture]) -> Labels | None:
         self._play(replay, but_last=1)
@@ -98,11 +97,31 @@ class MsPacman(Machine):
 
     def _prepare_episode(self, rng: Random, number: int) -> None:
         """Mazes and ghost counts take turns, so that any few episodes in a row hold them all."""
-        lap, maze = divmod(number, len(LEVELS_OF_MAZE))
-        ghosts = len(ram.GHOSTS) - (number + lap) % len(ram.GHOSTS)
-        self._starts.go_to(rng.choice(LEVELS_OF_MAZE[maze]), ghosts)
+        levels = LEVELS_OF_MAZE[number % len(LEVELS_OF_MAZE)]
+        self._starts.go_to(rng.choice(levels), _GHOST_COUNTS[number % len(_GHOST_COUNTS)])
         share = (number * _GOLDEN_RATIO + rng.random() / 10) % 1
         eat_ahead(self.emulator, share * _MOST_EATEN, rng)
+        if share > _GHOSTS_AT_HOME_UNTIL:
+            scatter_ghosts(self.emulator, rng)
+
+    def _seeded_play(self, rng: Random) -> Iterator[tuple[bytes, bytes, Replay]]:
+        """RAM before and after each video frame, and its replay, until a life or the level ends."""
+        emulator, dares_from = self.emulator, rng.randrange(self.episode_length // 3)
+        memory, older, newer = emulator.ram(), None, Replay(emulator.save(), ())
+        for played in range(0, self.episode_length, self.stride):
+            action = player.choose(memory, rng, daring=played >= dares_from)
+            for _ in range(self.stride):
+                emulator.step(action)
+                before, memory = memory, emulator.ram()
+                newer = Replay(newer.state, (*newer.inputs, action))
+                if older and len(newer.inputs) < self.lead:
+                    yield before, memory, Replay(older.state, older.inputs + newer.inputs)
+                elif older:
+                    yield before, memory, newer
+            if not (ram.playing(memory) or ram.eating_ghost(memory)):
+                return
+            if len(newer.inputs) >= _FRAMES_BETWEEN_STATES:
+                older, newer = newer, Replay(emulator.save(), ())
 
     def _play(self, replay: Replay, but_last: int) -> None:
         self.emulator.restore(replay.state)

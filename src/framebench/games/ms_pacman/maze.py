@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from framebench.games.scene import DIRECTIONS, STEP
+from framebench.games.vision.colours import Colour
 
 Cell: TypeAlias = tuple[int, int]
 """Row and column."""
-Colour: TypeAlias = tuple[int, int, int]
 
 WIDTH, HEIGHT = 160, 210
 MAZE_HEIGHT = 172
@@ -156,7 +156,10 @@ class Maze:
 
 def _place(cell: Cell, mark: str) -> Place:
     x, y = centre(cell)
-    return Place(x, y - 1.5, power=True) if mark == "o" else Place(x, y, power=False)
+    if mark != "o":
+        return Place(x, y, power=False)
+    # The power pellets on the right are drawn a line higher than those on the left.
+    return Place(x, y - (1.5 if cell[1] < MIDDLE else 2.5), power=True)
 
 
 MAZES = tuple(

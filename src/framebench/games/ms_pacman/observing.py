@@ -62,14 +62,16 @@ def observe(before: bytes, after: bytes, picture: Picture, *, brief: bool = Fals
     )
 
 
-def promising(memory: bytes, scene: Scene) -> bool:
-    """Whether the headings in RAM suggest that playing the moves out will bear `scene` out."""
-    maze, heading = ram.maze(memory), ram.heading(memory)
-    cell = cell_at(*ram.player(memory))
-    exits = maze.exits[cell]
-    # Held against a wall, she drifts on and takes that turn at the next cell if it has one.
-    if heading in exits and maze.exits[exits[heading].cell].keys() - exits.keys():
-        return False
+def drifts_to_a_turn(memory: bytes, cell: Cell) -> bool:
+    """Whether, held against a wall, she would drift to the next cell and take that turn there."""
+    exits, heading = ram.maze(memory).exits, ram.heading(memory)
+    here = exits[cell]
+    return heading in here and not exits[here[heading].cell].keys() <= here.keys()
+
+
+def threats_are_real(memory: bytes, cell: Cell, scene: Scene) -> bool:
+    """Whether each dangerous ghost near her is drawn and coming at her, as the picture implies."""
+    maze = ram.maze(memory)
     for ghost, seen in zip(ram.ghosts(memory), scene.objects[1:], strict=False):
         if ghost.state == "normal" and seen.distance is not None and seen.distance <= FATAL_WITHIN:
             across, down = STEP[ghost.heading]

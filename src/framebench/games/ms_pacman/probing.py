@@ -1,6 +1,7 @@
 """Playing each move out in the emulator, which has the last word on every label."""
 
 from dataclasses import replace
+from operator import itemgetter
 
 from framebench.emulators.emulator import Emulator
 from framebench.games.ms_pacman import player, ram
@@ -15,16 +16,23 @@ HORIZON = 48
 STRIDE = 4
 """Video frames between one choice of direction and the next."""
 
+_SITUATION = itemgetter(
+    *range(ram.GHOST_FLAGS, ram.GHOST_FLAGS + len(ram.GHOSTS)),
+    *range(ram.GHOST_X, ram.PLAYER_Y + 1),
+    *(ram.PAUSE, ram.PLAYER_HEADING, ram.EDIBLE_TIMER),
+)
+
 
 def played_out(emulator: Emulator, scene: Scene) -> Scene | None:
     """`scene` with the emulator's own outcomes; None if it disagrees on a wall or on a life."""
     state = emulator.save()
     played: dict[str, Move] = {}
+    searched: dict[bytes, bool] = {}
     unsettled = scene.unsettled
     # Fatal moves first: they are the likeliest to disagree, and the cheapest to play.
     for implied in sorted(scene.moves or (), key=lambda move: move.survives is not False):
         emulator.restore(state)
-        move = _play(emulator, implied.action)
+        move = _play(emulator, implied.action, searched)
         if move is None or move.legal != implied.legal:
             return None
         if move.legal and move.survives != implied.survives:
@@ -44,15 +52,10 @@ def progress(start: bytes, now: bytes, direction: str) -> float:
 
 def situation(memory: bytes) -> bytes:
     """The part of RAM that tells two continuations apart."""
-    heading = slice(ram.PLAYER_HEADING, ram.PLAYER_HEADING + 1)
-    return (
-        memory[ram.GHOST_FLAGS : ram.GHOST_FLAGS + len(ram.GHOSTS)]
-        + memory[ram.GHOST_X : ram.PLAYER_Y + 1]
-        + memory[heading]
-    )
+    return bytes(_SITUATION(memory))
 
 
-def _play(emulator: Emulator, direction: str) -> Move | None:
+def _play(emulator: Emulator, direction: str, searched: dict[bytes, bool]) -> Move | None:
     """One move's outcome; None if whether she moves depends on how long it is held."""
     start = emulator.ram()
     emulator.step(direction, STRIDE)
@@ -61,12 +64,18 @@ def _play(emulator: Emulator, direction: str) -> Move | None:
     held = emulator.ram()
     if at_once != (progress(start, held, direction) > 0):
         return None
+    # Held against a wall she drifts on, so several moves often end in one situation.
+    if (ended := situation(held)) not in searched:
+        searched[ended] = _escapes(emulator)
+    return Move(direction, at_once, searched[ended], ram.score(held) - ram.score(start))
 
+
+def _escapes(emulator: Emulator) -> bool:
     def choices() -> list[str]:
         first = player.flee(emulator.ram())
         return sorted(DIRECTIONS, key=lambda other: other != first)
 
-    survives = escapes(
+    return escapes(
         emulator,
         lost=lambda: ram.dying(emulator.ram()),
         choices=choices,
@@ -74,4 +83,3 @@ def _play(emulator: Emulator, direction: str) -> Move | None:
         horizon=HORIZON - HOLD,
         key=lambda: situation(emulator.ram()),
     )
-    return Move(direction, at_once, survives, ram.score(held) - ram.score(start))

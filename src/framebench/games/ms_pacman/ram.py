@@ -32,6 +32,7 @@ TIMER_BITS = 0x3F
 
 _BODY_BIT = 0x10
 _PLAYING = 0xFF
+_EATING_GHOST = range(0x32, 0x38)
 _DYING = range(0x48, 0x58)
 _LEFT_EDGE = 12
 _TO_PICTURE_X, _TO_PICTURE_Y = -8.5, 5.5
@@ -39,7 +40,7 @@ _TO_PICTURE_X, _TO_PICTURE_Y = -8.5, 5.5
 # A row's three bytes are laid out for the playfield registers, so its columns are interleaved.
 _LEFT_BITS = ((0, 6), (1, 7), (1, 5), (1, 3), (1, 1), (2, 0), (2, 2), (2, 4), (2, 6))
 _RIGHT_BITS = ((1, 6), (1, 4), (1, 2), (1, 0), (2, 1), (2, 3), (2, 5), (2, 7), (0, 4))
-_POWER_BITS = {(1, 18): 2, (12, 18): 3, (12, 0): 4, (1, 0): 5}
+_POWER_BITS = {(12, 18): 2, (1, 18): 3, (12, 0): 4, (1, 0): 5}
 
 
 def _pellet_bit(cell: Cell) -> tuple[int, int]:
@@ -106,6 +107,10 @@ def playing(ram: bytes) -> bool:
     return ram[PAUSE] == _PLAYING
 
 
+def eating_ghost(ram: bytes) -> bool:
+    return ram[PAUSE] in _EATING_GHOST
+
+
 def dying(ram: bytes) -> bool:
     """Whether she has been caught. The life is only taken off 75 frames later."""
     return ram[PAUSE] in _DYING
@@ -130,6 +135,13 @@ def write_position(emulator: Emulator, addresses: tuple[int, int], x: float, y: 
     """Put a sprite's centre at a point of the picture."""
     emulator.write(addresses[0], round(x - _TO_PICTURE_X - _LEFT_EDGE) % WIDTH + _LEFT_EDGE)
     emulator.write(addresses[1], round(y - _TO_PICTURE_Y))
+
+
+def write_ghost(emulator: Emulator, ghost: int, x: float, y: float, heading: str) -> None:
+    """Put a ghost in a corridor, even from inside the house."""
+    flags = emulator.ram()[GHOST_FLAGS + ghost] & ~(HEADING_BITS | HOMEBOUND_BIT)
+    emulator.write(GHOST_FLAGS + ghost, flags | HEADINGS.index(heading))
+    write_position(emulator, (GHOST_X + ghost, GHOST_Y + ghost), x, y)
 
 
 def remove_pellets(emulator: Emulator, cells: Iterable[Cell]) -> None:

@@ -1,9 +1,9 @@
 """How things are drawn, and whether a picture shows what RAM lists."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from framebench.games.ms_pacman.maze import WIDTH, Colour, Place
+from framebench.games.ms_pacman.maze import WIDTH, Place
+from framebench.games.vision.colours import Colour, exactly
 from framebench.pictures import Picture
 
 SPRITE_WIDTH, SPRITE_HEIGHT = 8, 10
@@ -37,7 +37,7 @@ def sprite_pixels(picture: Picture, x: float, y: float, colour: Colour) -> int:
     pixels = picture[top : top + SPRITE_HEIGHT].take(
         range(left, left + SPRITE_WIDTH), 1, mode="wrap"
     )
-    return int(np.count_nonzero(has_colour(pixels, colour)))
+    return int(np.count_nonzero(exactly(pixels, colour)))
 
 
 def wraps(x: float) -> bool:
@@ -54,16 +54,8 @@ def pellets_showing(picture: Picture, places: list[Place], colour: Colour) -> li
     """For each place, whether at least half of the middle of a pellet shows there."""
     corners = np.array([(y, x - 1.5) for x, y, _ in places], dtype=np.intp).reshape(-1, 2, 1, 1)
     middles = picture[corners[:, 0] + np.arange(2)[:, None], corners[:, 1] + np.arange(4)]
-    showing: list[bool] = (has_colour(middles, colour).sum(axis=(1, 2)) >= 4).tolist()
+    showing: list[bool] = (exactly(middles, colour).sum(axis=(1, 2)) >= 4).tolist()
     return showing
-
-
-def has_colour(pixels: Picture, colour: Colour) -> NDArray[np.bool_]:
-    red, green, blue = colour
-    found: NDArray[np.bool_] = (
-        (pixels[..., 0] == red) & (pixels[..., 1] == green) & (pixels[..., 2] == blue)
-    )
-    return found
 
 
 def colour_of(kind: str, name: str, state: str) -> Colour:

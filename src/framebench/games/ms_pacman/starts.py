@@ -5,12 +5,14 @@ from random import Random
 from framebench.emulators.ale import Atari
 from framebench.games.ms_pacman import ram
 from framebench.games.ms_pacman.implied import PELLET_POINTS, POWER_POINTS
-from framebench.games.ms_pacman.maze import MIDDLE, Cell, Maze, centre
+from framebench.games.ms_pacman.maze import MIDDLE, Cell, Maze, cell_at, centre
+from framebench.games.scene import STEP
 
 LEVELS_OF_MAZE = ((0, 1), (2, 3), (4, 5), (6,))
 _MODE_FOR_GHOSTS = {1: 1, 2: 2, 3: 3, 4: 0}
 _HER_START, _GHOSTS_DOOR = (8, MIDDLE), (4, MIDDLE)
 _CELLS_FROM_THE_DOOR = 4
+_NEAREST, _FARTHEST = 5, 14
 
 
 class Starts:
@@ -51,6 +53,19 @@ def eat_ahead(emulator: Atari, share: float, rng: Random) -> None:
     ram.write_score(emulator, ram.score(memory) + points)
     ram.write_position(emulator, (ram.PLAYER_X, ram.PLAYER_Y), *centre(cell))
     emulator.write(ram.EATEN, len(eaten))
+
+
+def scatter_ghosts(emulator: Atari, rng: Random) -> None:
+    """Let the ghosts out, each to a corridor some way from her, to save waiting for them."""
+    memory = emulator.ram()
+    maze = ram.maze(memory)
+    distances = maze.distances[cell_at(*ram.player(memory))]
+    cells = [cell for cell, distance in distances.items() if _NEAREST <= distance <= _FARTHEST]
+    for ghost, cell in enumerate(rng.sample(cells, len(ram.ghosts(memory)))):
+        heading = min(maze.exits[cell], key=lambda way: distances[maze.exits[cell][way].cell])
+        (x, y), (across, down) = centre(cell), STEP[heading]
+        # Just past the middle of a cell, where a ghost has already chosen its way.
+        ram.write_ghost(emulator, ghost, x + 2 * across, y + 2 * down, heading)
 
 
 def _walk(maze: Maze, pellets: int, rng: Random) -> tuple[Cell, set[Cell]]:

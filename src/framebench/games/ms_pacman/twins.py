@@ -39,7 +39,7 @@ def writes(scene: Scene, edit: str, rng: Random) -> list[Write]:
         return [partial(_make_edible, number)]
     posts = [post for way in sorted(_safe(scene)) for post in _posts(maze, cell, way)]
     rng.shuffle(posts)
-    return [partial(_move, number, *post) for post in posts]
+    return [partial(ram.write_ghost, ghost=number, x=x, y=y, heading=to) for x, y, to in posts]
 
 
 def differences(source: Moment, twin: Moment, edit: str) -> Iterator[Disagreement]:
@@ -108,12 +108,6 @@ def _posts(maze: Maze, cell: Cell, direction: str) -> Iterator[tuple[float, floa
         if second.cell != cell and first.length + second.length <= 2:
             (x0, y0), (x1, y1) = centre(first.cell), centre(second.cell)
             yield x1 - round((x1 - x0) / 8), y1 - round((y1 - y0) / 8), OPPOSITE[onward]
-
-
-def _move(ghost: int, x: float, y: float, heading: str, emulator: Emulator) -> None:
-    flags = emulator.ram()[ram.GHOST_FLAGS + ghost] & ~ram.HEADING_BITS
-    emulator.write(ram.GHOST_FLAGS + ghost, flags | ram.HEADINGS.index(heading))
-    ram.write_position(emulator, (ram.GHOST_X + ghost, ram.GHOST_Y + ghost), x, y)
 
 
 def _make_edible(ghost: int, emulator: Emulator) -> None:
