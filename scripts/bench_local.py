@@ -13,7 +13,6 @@ import io
 import sys
 import time
 from collections.abc import Callable
-from itertools import islice
 from typing import Any
 
 from PIL import Image
@@ -31,7 +30,7 @@ TARGET = 3.0
 
 def default_requests(dataset: str, frames: int, max_tokens: int | None) -> list[Request]:
     requests = []
-    for frame in islice(open_dataset(dataset).frames(), frames):
+    for frame in open_dataset(dataset).frames(frames):
         shown = VIEWS.get("raw").show(frame, ViewOptions())
         for task in load_tasks(None, game=frame.game):
             if question := task.question(frame, "free-form"):

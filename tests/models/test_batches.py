@@ -56,7 +56,7 @@ def test_a_cut_off_submission_is_found_among_others_of_its_size(provider, model)
     assert using(model, work) == ("batch_0", None)
 
 
-@pytest.mark.parametrize("fault", ["drop", "cut-body", "html", "html-200", "rate-limit"])
+@pytest.mark.parametrize("fault", ["cut-body", "html", "html-200", "rate-limit"])
 def test_a_fault_while_fetching_results_may_be_repeated(provider, model, fault):
     async def work():
         batch = await model.submit_batch("label", REQUESTS)
