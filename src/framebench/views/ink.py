@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,15 +23,28 @@ COLOURS = np.array([(255, 255, 255), (120, 120, 120), (0, 255, 0), (255, 0, 0)],
 """Of each ink after `CLEAR`."""
 
 # Pointing right, in player sizes: x runs away from the player's edge, and y across.
-_ARROW = ((0, -0.2), (0.45, -0.2), (0.45, -0.52), (1.15, 0), (0.45, 0.52), (0.45, 0.2), (0, 0.2))
-_BAR = ((0, -0.55), (0.4, -0.55), (0.4, 0.55), (0, 0.55))
+_OUTLINES = {
+    "arrow": ((0, -0.2), (0.4, -0.2), (0.4, -0.5), (1, 0), (0.4, 0.5), (0.4, 0.2), (0, 0.2)),
+    "arrowhead": ((0, -0.5), (0.5, 0), (0, 0.5)),
+    "bar": ((0, -0.55), (0.4, -0.55), (0.4, 0.55), (0, 0.55)),
+}
 _DOT_WIDTH = 0.74
-# Where a mark may go if its own place is taken or off the picture, in player sizes.
+# Where a mark may go if its own place is taken or off the picture, in player sizes, and what that
+# costs as a share of the mark lost. Off its corridor's axis, a mark would seem to be about a wall.
 _NUDGES = sorted(
-    ((away / 8, across / 4) for away in range(-10, 13) for across in range(-4, 5)),
-    key=lambda nudge: abs(nudge[0]) + 1.5 * abs(nudge[1]),
+    (0.3 * abs(away / 8) + 1.2 * abs(across / 4), away / 8, across / 4)
+    for away in range(-4, 13)
+    for across in range(-3, 4)
 )
+_ARROWHEAD_COST = 0.3
 _HOLLOW = 48
+
+
+class _Placed(NamedTuple):
+    cost: float
+    area: tuple[slice, slice]
+    piece: Ink
+    """The part of a stamp that lies within the picture."""
 
 
 class Sheet:
@@ -91,8 +104,7 @@ class Sheet:
         taken = self._kept | self._spread(body)
         # Bars first: they have to touch the wall that they stand for, and an arrow can give way.
         for shape, way in sorted(zip(shapes, DIRECTIONS, strict=True), reverse=True):
-            stamp = _stamp(shape, way, size, max(1, self._line // 2))
-            area, piece = _best_place(stamp, self._places(stamp, way, size), taken)
+            _, area, piece = self._place(shape, way, size, taken)
             drawn = (piece != CLEAR) & ~taken[area]
             self.ink[area][drawn] = piece[drawn]
             taken[area] |= drawn
@@ -115,6 +127,14 @@ class Sheet:
         spread: Mask = wide.take(rows.astype(np.intp), axis=0, mode="clip")
         return spread
 
+    def _place(self, shape: str, way: str, size: int, taken: Mask) -> _Placed:
+        stamp = _stamp(shape, way, size, max(1, self._line // 2))
+        placed = _best_place(stamp, self._places(stamp, way, size), taken)
+        if shape == "arrow" and placed.cost > _ARROWHEAD_COST:
+            head = self._place("arrowhead", way, size, taken)
+            return head if head.cost + _ARROWHEAD_COST < placed.cost else placed
+        return placed
+
     def _places(self, stamp: Ink, way: str, size: int) -> Iterable[tuple[int, int, float]]:
         """Left, top and the cost of straying there, best first."""
         player, (step_x, step_y) = self._sight.player, STEP[way]
@@ -123,22 +143,20 @@ class Sheet:
         y = self._box.top + (player.y + 0.5) * self._down - height / 2
         x += step_x * ((player.width / 2 + 1) * self._across + width / 2)
         y += step_y * ((player.height / 2 + 1) * self._down + height / 2)
-        for away, across in _NUDGES:
+        for cost, away, across in _NUDGES:
             yield (
                 round(x + size * (away * step_x + across * abs(step_y))),
                 round(y + size * (away * step_y + across * abs(step_x))),
-                0.3 * (abs(away) + 1.5 * abs(across)),
+                cost,
             )
 
 
-def _best_place(
-    stamp: Ink, places: Iterable[tuple[int, int, float]], taken: Mask
-) -> tuple[tuple[slice, slice], Ink]:
-    """The area where most of the stamp shows for the least straying, and the part that fits it."""
+def _best_place(stamp: Ink, places: Iterable[tuple[int, int, float]], taken: Mask) -> _Placed:
+    """The area where most of the stamp shows for the least straying."""
     total = np.count_nonzero(stamp)
-    least, best = np.inf, ((slice(0, 0), slice(0, 0)), stamp[:0, :0])
+    best = _Placed(np.inf, (slice(0, 0), slice(0, 0)), stamp[:0, :0])
     for left, top, straying in places:
-        if straying >= least:
+        if straying >= best.cost:
             break
         area = (
             slice(max(top, 0), max(top + stamp.shape[0], 0)),
@@ -147,14 +165,14 @@ def _best_place(
         free = ~taken[area]
         piece = stamp[max(-top, 0) :, max(-left, 0) :][: free.shape[0], : free.shape[1]]
         cost = straying + 1 - np.count_nonzero(piece[free]) / total
-        if cost < least:
-            least, best = cost, (area, piece)
+        if cost < best.cost:
+            best = _Placed(float(cost), area, piece)
     return best
 
 
 @lru_cache(maxsize=64)
-def _stamp(shape: Shape, way: str, size: int, rim: int) -> Ink:
-    """The shape with a white rim. The three cover about the same area."""
+def _stamp(shape: str, way: str, size: int, rim: int) -> Ink:
+    """The shape with a white rim. An arrow, a bar and a dot cover about the same area."""
     if shape == "dot":
         width = round(_DOT_WIDTH * size)
         image = Image.new("L", (width + 1, width + 1))
@@ -162,10 +180,10 @@ def _stamp(shape: Shape, way: str, size: int, rim: int) -> Ink:
             ImageDraw.Draw(image).pieslice((0, 0, width, width), start, start + 180, fill=ink)
         body = np.asarray(image)
     else:
-        corners = np.rint(np.array(_ARROW if shape == "arrow" else _BAR) * size).astype(int)
+        corners = np.rint(np.array(_OUTLINES[shape]) * size).astype(int)
         corners -= corners.min(axis=0)
         image = Image.new("L", tuple(corners.max(axis=0) + 1))
-        ImageDraw.Draw(image).polygon(corners.ravel().tolist(), GREEN if shape == "arrow" else RED)
+        ImageDraw.Draw(image).polygon(corners.ravel().tolist(), RED if shape == "bar" else GREEN)
         body = np.rot90(np.asarray(image), ("right", "up", "left", "down").index(way))
     edge = _grown(np.pad(body == CLEAR, 1, constant_values=True), rim)[1:-1, 1:-1]
     return np.where(edge & (body != CLEAR) & (size >= 16), np.uint8(WHITE), body)

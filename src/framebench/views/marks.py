@@ -19,7 +19,7 @@ NOTE = (
     "Marks have been drawn over the picture; they are not part of the game. Every wall is "
     "outlined in white, and hatched in grey if it is hollow. Each of the player's four sides has "
     "one mark: a bright green arrow where the player can move that way, or a bright red bar "
-    "where a wall blocks the way."
+    "where a wall blocks the way. The marks are only about walls, not about which move is good."
 )
 SHAM_NOTE = (
     "Marks have been drawn over the picture; they are not part of the game. Slanting lines run "
