@@ -31,10 +31,11 @@ _GET_FOLDERS = (9, 31)
 _SET_PIXEL_FORMAT = 10
 _GET_AUDIO_VIDEO_ENABLE = 47 | 0x10000
 _VIDEO_ONLY = 1
-_PIXEL_FORMATS = {  # the type of a pixel, and where the top five bits of R, G and B start
-    0: (np.dtype(np.uint16), (10, 5, 0)),
-    1: (np.dtype(np.uint32), (19, 11, 3)),
-    2: (np.dtype(np.uint16), (11, 6, 0)),
+# The bytes in a pixel, and where the top five bits of its red, green and blue start.
+_PIXEL_FORMATS = {
+    0: (2, (10, 5, 0)),
+    1: (4, (19, 11, 3)),
+    2: (2, (11, 6, 0)),
 }
 
 
@@ -103,7 +104,7 @@ class _Front:
 
     def _video(self, data: int | None, width: int, height: int, pitch: int) -> None:
         if data and self.keep_frame:
-            row = width * _PIXEL_FORMATS[self.pixel_format][0].itemsize
+            row = width * _PIXEL_FORMATS[self.pixel_format][0]
             self.frame = (c.string_at(data, pitch * (height - 1) + row), width, height, pitch)
 
     def _input(self, port: int, device: int, index: int, button: int) -> int:
@@ -177,8 +178,8 @@ class Snes:
         if self._front.frame is None:
             raise FramebenchError("There is no picture until the emulator has stepped.")
         data, width, height, pitch = self._front.frame
-        kind, shifts = _PIXEL_FORMATS[self._front.pixel_format]
-        pixels = np.ndarray((height, width), kind, data, strides=(pitch, kind.itemsize))
+        size, shifts = _PIXEL_FORMATS[self._front.pixel_format]
+        pixels = np.ndarray((height, width), f"u{size}", data, strides=(pitch, size))
         pixels = pixels[:: max(height // HEIGHT, 1), :: max(width // WIDTH, 1)][:HEIGHT, :WIDTH]
         # Cores widen the console's five bits differently. This is how Mesen does it.
         picture = np.empty((*pixels.shape, 3), np.uint8)

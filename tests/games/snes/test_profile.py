@@ -91,6 +91,7 @@ def test_an_address_can_be_written_as_cheat_lists_do(address):
         (HEAD + "player: {x: 1, y: 2, colours: [yellow]}", "not a colour"),
         (HEAD + "ghosts: [{name: a, x: 1, y: 2}, {name: A, x: 3, y: 4}]", "one name"),
         (HEAD + "start: [{hold: fire}]", "buttons joined by hyphens"),
+        (HEAD + "camera: moving", "should be .fixed., or give x and y"),
         (HEAD + "view: {top: 224}", "top less than bottom"),
         ("format: 2\nnew_key: 1", "Upgrade framebench"),
     ],

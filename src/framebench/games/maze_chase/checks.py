@@ -69,7 +69,7 @@ def _ghosts(ghosts: tuple[GameObject, ...], colours: Colours) -> Iterator[Disagr
         body = _EDIBLE if ghost.state == "edible" else _BODIES.get(ghost.name)
         has_body = np.count_nonzero(pixels == body) >= _FEWEST_BODY_PIXELS
         has_pupils = np.count_nonzero(pixels == _PUPILS) == _PUPIL_PIXELS
-        if (has_body, has_pupils) != (ghost.state != "eyes", ghost.state != "edible"):
+        if has_body == (ghost.state == "eyes") or has_pupils == (ghost.state == "edible"):
             yield Disagreement("objects", f"no {ghost.state} {ghost.name} ghost is at its label")
         unclaimed[Box.around(ghost.x, ghost.y, SPRITE, SPRITE).window] = False
     if unclaimed.any():

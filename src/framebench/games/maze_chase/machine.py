@@ -73,7 +73,7 @@ class MazeChase(ProfiledMachine):
         if labels.scene.unsettled or not observing.follows_from_screen(situation, labels.scene):
             return None
         scene = played_out(self.emulator, labels.scene)
-        return scene and labels._replace(scene=scene)
+        return labels._replace(scene=scene) if scene else None
 
     def check(self, moment: Moment) -> Iterator[Disagreement]:
         yield from checks.against_pixels(moment.labels.scene, moment.pictures[-1])

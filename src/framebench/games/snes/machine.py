@@ -12,7 +12,7 @@ from framebench.games.playouts import undone
 from framebench.games.scene import DIRECTIONS, OPPOSITE, STEP, Scene
 from framebench.games.snes import moves
 from framebench.games.snes.labels import read_scene
-from framebench.games.snes.profile import Profile, dump_profile, load_profile, parse_profile
+from framebench.games.snes.profile import Profile, Value, dump_profile, load_profile, parse_profile
 from framebench.pictures import Picture
 
 LOW_RAM = 8 << 10
@@ -33,10 +33,13 @@ class ProfiledMachine(Machine):
         self.lead = max(profile.lag, 1)
 
     def lives(self) -> int | None:
-        return self.profile.lives and round(self.profile.lives.read(self.emulator.ram()))
+        return self._count(self.profile.lives)
 
     def score(self) -> int | None:
-        return self.profile.score and round(self.profile.score.read(self.emulator.ram()))
+        return self._count(self.profile.score)
+
+    def _count(self, value: Value | None) -> int | None:
+        return round(value.read(self.emulator.ram())) if value else None
 
     def rewind(self, replay: Replay) -> bytes:
         """Go to the instant that the replay's picture shows, and return its RAM."""
@@ -224,4 +227,5 @@ def boot(setup: Setup) -> OwnRom:
         profile = parse_profile(setup.profile_text, "The dataset's profile")
     else:
         profile = load_profile(setup.profile or "")
-    return OwnRom(read_rom(setup.rom), profile, setup.core, setup.state and read_state(setup.state))
+    state = read_state(setup.state) if setup.state else None
+    return OwnRom(read_rom(setup.rom), profile, setup.core, state)

@@ -135,7 +135,9 @@ class Camera(Document):
     @model_validator(mode="before")
     @classmethod
     def _fixed(cls, value: object) -> object:
-        return {} if isinstance(value, str) and canonical(value) == "fixed" else value
+        if isinstance(value, str) and canonical(value) != "fixed":
+            raise ValueError(f"should be 'fixed', or give x and y, but it is {value[:20]!r}.")
+        return {} if isinstance(value, str) else value
 
 
 class View(Document):
