@@ -1,7 +1,9 @@
 """The task that a rubric defines: its wording, joined to a rule and to each game's words."""
 
+import copy
 import json
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from framebench.games.scene import Scene
 from framebench.tasks.reading.sentences import is_refusal, split_reply
@@ -11,6 +13,8 @@ from framebench.tasks.rules.rule import listed
 from framebench.tasks.rules.sides import SIDES, side_name
 from framebench.tasks.task import Answer, Finish, Question, Reading, Style
 from framebench.tasks.words import Lexicon, Words
+
+_SHORT_REPLY = 120
 
 
 class RubricTask:
@@ -31,6 +35,7 @@ class RubricTask:
         self.digest = digest
         self._questions: dict[tuple[str, int | None, Style], Question] = {}
         self._candidates: dict[str, tuple[Answer, ...]] = {}
+        self._read_short = lru_cache(maxsize=1024)(self._read)
 
     def question(self, scene: Scene, style: Style, history: int = 0) -> Question | None:
         if not self.rule.asks(scene, history):
@@ -42,6 +47,13 @@ class RubricTask:
         return self._questions[key]
 
     def read(self, reply: str, finish: Finish, game: str) -> Reading:
+        if len(reply) > _SHORT_REPLY:
+            return self._read(reply, finish, game)
+        # Short replies recur by the thousand. The copy keeps a caller from changing the memo.
+        status, answer = self._read_short(reply, finish, game)
+        return Reading(status, answer if isinstance(answer, str) else copy.deepcopy(answer))
+
+    def _read(self, reply: str, finish: Finish, game: str) -> Reading:
         if finish == "refusal":
             return Reading("refused")
         sentences = split_reply(reply, cut=finish == "length")

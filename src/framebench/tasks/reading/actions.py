@@ -23,14 +23,14 @@ _OTHER_SENSE = re.compile(
     r"""\b(?:
     (?:(?:pick|eat|gobbl|end|set|sett|open|free|clear|clean|line|lin|catch|speed|sum|mop|scoop
         |rack|giv|show|follow|back|power|com|us|mess|slow|track|hunt|chas|narrow|break|calm|shut
-        |shoot|knock|upside)(?:e|s|es|ed|ing)?[ -](?:(?:it|them|her|this)\ )?)(?P<particle>up|down)
+        |shoot|keep|knock|upside)(?:e|s|es|ed|ing)?[ -](?:(?:it|them|her|this)\ )?)(?P<particle>up|down)
     |(?:(?:pellets?|dots?|lives|life|ghosts?|eggs?|time|nothing|none|bricks?)\ (?:(?:that|which)
         \ )?(?:are\ |still\ )*|(?:only|one|no|last|few|two|three)\ (?:\w+\ )?(?:moves?|options?
         |ways?|choices?|directions?|paths?|routes?|exits?)\ |(?:has|have|had|been|what's)\ )
         (?P<remaining>left)(?!\ (?:of|and\ right|or\ right))
-    |(?P<adverb>right)(?=\ (?:now|away(?!\ from)|here|there|next|beside|behind|above|below|under
-        |in\ front|after|before|ahead|by|on\ top|back|answer|choice|thing|call|decision|moment
-        |time|move|into|through|past)\b)
+    |(?<!the\ )(?<!her\ )(?P<adverb>right)(?=\ (?:now|away(?!\ from)|here|there|next\ to|beside
+        |behind|above|below|under|in\ front|after|before|ahead|by|on\ top|back|into|through|past)\b)
+    |(?P<proper>right)(?=\ (?:answer|choice|thing|call|decision|moment|time|move)\b)
     |(?:that's|that\ is|all|you're|you\ are|looks|sounds)\ (?P<correct>right)(?=$|,)
     |the\ (?P<fitting>right)(?=\ (?:way|direction|one|action|option|path|route)\b)
     |(?P<along>up|down)(?=\ (?:against|to\ (?:you|her|\d))\b)

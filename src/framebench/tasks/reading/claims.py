@@ -28,7 +28,7 @@ class Act(Enum):
     REJECT = auto()
     """Rules one answer out: "left is a wall"."""
     RECONSIDER = auto()
-    """Lets the next answer replace the last: "actually"."""
+    """Lets the next answer of at least its weight replace the last: "actually"."""
     RETRACT = auto()
     """Takes the last answer back: "no, wait"."""
 
@@ -46,23 +46,25 @@ def settle(claims: Iterable[Claim[T]], at_least: Weight = Weight.PASSING) -> T |
     the reply took the first back in between.
     """
     value: T | None = None
-    weight, held, replaceable = 0, 0, False
+    weight, held = 0, 0
+    doubt: Weight | None = None
     for claim in claims:
+        replaces = doubt is not None and claim.weight >= doubt
         if claim.act is Act.RECONSIDER:
-            replaceable = True
+            doubt = min(claim.weight, doubt or claim.weight)
         elif claim.act is Act.RETRACT or (claim.act is Act.REJECT and claim.value == value):
-            value, weight, replaceable = None, 0, False
+            value, weight, doubt = None, 0, None
         elif claim.act is Act.WAVER:
-            if claim.weight >= weight or replaceable:
-                value, weight, replaceable = None, claim.weight - 1, False
+            if claim.weight >= weight or replaces:
+                value, weight, doubt = None, claim.weight - 1, None
         elif claim.act is Act.ANSWER:
             if claim.value == value:
                 weight, held = max(weight, claim.weight), max(held, claim.weight)
-            elif replaceable or claim.weight > weight:
+            elif replaces or claim.weight > weight:
                 value, weight, held = claim.value, claim.weight, claim.weight
             elif claim.weight == weight or claim.weight >= Weight.STATED:
                 value = None
-            replaceable = False
+            doubt = None
     return value if held >= at_least else None
 
 
@@ -72,11 +74,12 @@ def word_set(words: str) -> frozenset[str]:
 
 HEDGE = re.compile(
     r"\b(?:maybe|perhaps|possibly|might|may|either|unsure|uncertain|unclear|not sure|unknown"
-    r"|hard to (?:say|tell|see)|(?:cannot|can't) (?:tell|say|determine)|depend\w+|potentially)\b"
+    r"|hard to (?:say|tell|see)|(?:cannot|can't) (?:tell|say|determine)|depend\w+|potentially"
+    r"|doubt)\b"
 )
 CONDITION = re.compile(
-    r"\b(?:if(?! i (?:had to|have to|must|were|was)\b)|unless|whether|in case|assuming|suppos\w+"
-    r"|provided|otherwise|depending|as long as)\b"
+    r"\b(?:if(?! i (?:had to|have to|must|were|was)\b)|unless|whether(?! or not)|in case|assuming|suppos\w+"
+    r"|provided|otherwise|depending|as long as|^(?:were|should|had) (?:the|a|she|it))\b"
 )
 NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|nor|none|without|nothing|unable)\b|n't\b")
 CONCLUSION = re.compile(
@@ -106,7 +109,7 @@ _FINAL = re.compile(r"\b(?:final|corrected|revised|updated)\b")
 _QUOTED = re.compile(r"\b(?:example|format|template|asked|instructions?|prompt|such as)\b")
 _LABEL_FILLERS = word_set(
     "my the our your her so a is are final corrected revised updated answer response result output "
-    "data conclusion therefore thus best next chosen selected recommended suggested value assistant "
+    "data conclusion therefore thus best next chosen selected recommended suggested value "
     "correct here here's ms pacman player pacman's player's and of to for in summary one"
 )
 _ANSWER_WORDS = frozenset({"answer", "response", "result", "output", "conclusion"})

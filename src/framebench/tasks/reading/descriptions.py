@@ -54,6 +54,7 @@ def read_places(sentences: Sequence[Sentence], things: Things) -> list[str]:
     for text in _statements(sentences, things):
         if last and re.match(r"(?:it|they)\b", text):
             text = " and ".join(last) + " are " + text.partition(" ")[2]
+        last = []
         for marks, words in _by_subject(_LANDMARK.sub(" ", only_places(text))):
             last = marks
             for mark in marks:

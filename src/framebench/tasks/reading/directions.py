@@ -41,7 +41,8 @@ OPENINGS = Topic(
     ),
     yes=re.compile(
         r"\b(?:open\w*|free|clear|available|possible|valid|legal|unblocked|unobstructed|passable"
-        r"|accessible|allowed|yes|true|ok|exits?|options|(?:can|could|cannot|can't|able to|unable"
+        r"|accessible|allowed|yes|true|ok|exits?|options|remains?|leav(?:ing|es)"
+        r"|(?:can|could|cannot|can't|able to|unable"
         r" to)(?: \w+)? (?:go|move|travel|head|turn|continue|proceed)|(?:corridor|path|passage)s?"
         r"(?= \w*(?:run|extend|lead|continu|go)|$))\b"
     ),
@@ -77,7 +78,8 @@ _EXCEPT = re.compile(
 )
 _REST = re.compile(r"\b(?:the rest|(?:the|all) other(?:s| two| three)?(?: directions| ways)?)\b")
 _NONE = re.compile(
-    r"\W*(?:(?:there (?:is|are) )?none|nothing|no (?:directions?|ways?)|\[ ?\])(?: of them)?\W*(?:\(|$)"
+    r"\W*(?:(?:there (?:is|are) )?none|nothing|no (?:directions?|ways?)|\[ ?\])"
+    r"(?: of them)?\W*(?:\(|$)"
 )
 _NO_PELLETS = re.compile(
     r"^(?:there (?:are|is) )?no (?:adjacent )?(?:pellets?|dots?|eggs?)(?: (?:is|are|lies?))?"
@@ -90,6 +92,7 @@ _FILLER = re.compile(
     rf"{_WAY}|\b(?:and|only|both|just|also|to|on|the|her|of|player|directions?|are|is|go|move|so"
     r"|it|therefore)\b|\W"
 )
+_ONE_OR_OTHER = re.compile(rf"\?|\bor {_WAY} is (?:open|free|clear)")
 _ASIDE = re.compile(r" ?\([^()@]*\)")
 
 
@@ -159,7 +162,14 @@ class _Tally:
 
 def _marked(text: str) -> str:
     text = _VOCABULARY.marked(text) if text else text
-    return _PLACE.sub("somewhere", text) if "@" in text else text
+    if "@" not in text:
+        return text
+    # A row of ticks and crosses, after their directions or before them.
+    if re.fullmatch(rf"(?:{_WAY} (?:yes|no) ?){{2,4}}", text):
+        text = re.sub(r" (yes|no) ?", r" is \1 but ", text)
+    elif re.fullmatch(rf"(?:(?:yes|no) {_WAY} ?){{2,4}}", text):
+        text = re.sub(r"(yes|no) (\S+) ?", r"\2 is \1 but ", text)
+    return _PLACE.sub("somewhere", text)
 
 
 def _take(tally: _Tally, sentence: Sentence, field: Weight | None, topic: Topic) -> None:
@@ -223,7 +233,11 @@ def _verdicts(sentence: Sentence, in_field: bool, topic: Topic) -> Iterator[tupl
         yield from _labelled(label, text, topic)
         return
     text = text if in_field else f"{label} {text}".strip()
-    if HEDGE.search(text.replace("either", "")) or CONDITION.search(text) or "?" in text:
+    if (
+        HEDGE.search(text.replace("either", ""))
+        or CONDITION.search(text)
+        or _ONE_OR_OTHER.search(text)
+    ):
         if topic.yes.search(text) or topic.no.search(text) or in_field:
             raise _UnreadableError
         return
@@ -268,7 +282,8 @@ def _clauses(text: str, in_field: bool, topic: Topic) -> Iterator[tuple[str, boo
             elif bare and NEGATION.search(words):
                 verdict = False if last is None else not last
             elif verdict is None and (bare or in_field) and not topic.beside.search(words):
-                verdict = True if in_field and last is None else last
+                opens_list = bare and text.startswith(clause) and len(ways) > 1
+                verdict = True if (in_field or opens_list) and last is None else last
             if verdict is not None:
                 yield from ((way, verdict) for way in ways)
                 last = verdict
@@ -313,4 +328,4 @@ def _polarity(words: str, topic: Topic) -> bool | None:
         return False if not negation else (True if topic is OPENINGS else None)
     if yes:
         return not negation
-    return False if re.fullmatch(r"no|none|nothing|x", words) else None
+    return False if re.fullmatch(r"no|none|nothing|x| ?@\w+ is no ?", words) else None

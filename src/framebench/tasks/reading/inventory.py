@@ -35,7 +35,8 @@ _OPTIONS = re.compile(r"\bor\b|<[^>]*>|\||\b(?:can be|usually|normally|typically
 _EDIBLE = r"(?:(?<!light )(?<!light-)(?:dark )?blue|edible|frightened|scared|vulnerable)"
 _EDIBLE_GHOSTS = re.compile(
     rf"\b(?P<count>{NUMBER}|an?|both)(?: of (?:them|which|the \w+))?(?: (?:more|other|visible))?"
-    rf"(?: ghosts?)?(?: (?:that|which))?(?: (?:is|are|ha(?:s|ve) turned))?(?: currently)? {_EDIBLE}\b"
+    rf"(?: ghosts?)?(?: (?:that|which))?(?: (?:is|are|ha(?:s|ve) turned))?"
+    rf"(?: currently)? {_EDIBLE}\b"
     rf"|\bedible(?: ghosts)?(?::| is) (?P<given>{NUMBER})\b"
 )
 _OTHER_COLOURED = re.compile(

@@ -19,7 +19,7 @@ _LEAD = (
 _GO = (
     r"(?:go|move|head|turn|continue|proceed|travel|run|flee|escape|retreat|steer|press|push|hold"
     r"|take|dodge|hop|jump|swim|slide|shift|guide|dive|step|walk|tap|send|direct|make|navigate"
-    r"|reverse|choose|pick|select|use|bear|veer|go with|go for)"
+    r"|keep|reverse|choose|pick|select|use|bear|veer|go with|go for)"
 )
 _GOING = (
     r"(?:going|moving|heading|turning|continuing|proceeding|travell?ing|running|fleeing|escaping"
@@ -59,7 +59,7 @@ BARE = _pattern(rf"{_LEAD}(?:(?:to|towards?) (?:the|her) )?")
 VALUE = _pattern(rf"{_LEAD}{_DO}")
 COMMAND = _pattern(rf"(?:to (?:\w+ ){{1,8}}?)?{_LEAD}{_VERB} {_MANNER}")
 ADVICE = _pattern(
-    rf"(?:^|\b(?P<who>[\w']+?) ?)(?:should|must|needs? to|ought to|ha(?:s|ve) to|had better"
+    rf"(?:^|\b(?P<who>[\w']+?) ?)(?:should|must|needs? to|ought to|ha(?:s|ve) to|(?:had|'d) better"
     rf"|(?P<future>will|would|shall|'ll|'d|(?:am|'m) going to|wants? to)) {_ADVERB}"
     rf"(?:(?:try|want|aim|need|have|choose|like) to |be )?{_DO}$"
 )
@@ -82,7 +82,9 @@ FORBIDDEN = _pattern(
     rf"(?:\b(?:not|never|cannot|avoid|instead of|rather than|than|except|anything but|no)|n't) "
     rf"{_ADVERB}(?:(?:try|want|be able|safe|possible|recommend|suggest) )?{_DO}$"
 )
-SUBJECT = _pattern(rf"(?:.* (?:that|think|believe|means|makes|making) )?{_LEAD}{_DO}")
+SUBJECT = _pattern(
+    rf"(?:.* (?:that|think|believe|means|makes|making|leaves|leaving) )?{_LEAD}{_DO}"
+)
 
 # What stands after it.
 _THING = r"(?: (?:corridor|path|direction|side|way|route|move|option|turn|one|passage|action))?"
@@ -90,6 +92,7 @@ PRAISED = _pattern(
     rf"{_THING}(?: (?:to|towards?|into|along|away) [\w ]{{1,50}}?)?"
     rf"(?: ?{_IS} {_ADVERB}(?:(?:the|her|my|your|our) )?(?:{_BEST}|way to go|answer|choice|pick"
     rf"|move|winner|(?:a )?(?:good|smart|wise) {_NOUN})(?!\w| (?:avoided|to avoid|blocked|wall))"
+    rf"|(?: as)? the {_BEST} {_NOUN}$"
     r"| it is\b| wins\b| makes (?:the )?most sense| (?:offers|gives|provides)(?: her)? the "
     r"(?:best|safest))"
 )
@@ -99,7 +102,7 @@ _CLOSED = (
 )
 _HARMFUL = (
     r"(?:dangerous|deadly|fatal|unsafe|suicid\w+|bad|wrong|worse|worst|risky|not (?:safe|good)"
-    r"|(?:a |the )?(?:bad|wrong|worst|mistake|trap|dead end|ghost))"
+    r"|(?:a |the )?(?:bad|wrong|worst|mistake|trap|dead end|ghost(?! is| was| will| can| she)))"
 )
 _LEADS_TO = (
     r"(?:would |will )?(?:just )?(?:(?:is|be|'s|seems|looks|has|hits?|means)(?: actually| also"
@@ -111,10 +114,13 @@ CONDEMNED = _pattern(
     rf"(?:(?P<closed>{_CLOSED}|(?<=n't )\w+)|{_HARMFUL}|dies?\b)|{_THING} (?:would|will) kill"
 )
 IT_IS_CLOSED = _pattern(
-    rf"^(?:(?:but|however|though|although),? )?(?:that|which)(?: way| path)? ?{_LEADS_TO} "
+    r"^(?:(?:hmm+|but|however|though|although),? ){0,2}(?:that|which)(?: way| path)? ?"
+    rf"(?:might |may )?{_LEADS_TO} "
     rf"(?:{_CLOSED}|a mistake)|^but (?:there|it) ?(?:is|'s) {_CLOSED}[^@]*$"
 )
 OBJECTION = _pattern(r",? (?:but|except) [^@]*\b(?:wall|ghost|block|danger|risk|can't|cannot)")
+MISGIVING = _pattern(r"(?:however|but|hmm+|that would)\b.*\b(?:wall|ghost|block|danger|risk)")
+FAINT_PRAISE = _pattern(r"[\w ]{0,50}? (?:to die|with a (?:ghost|wall)|for the ghost)")
 SECOND_THOUGHT = _pattern(r"\b(?:maybe|perhaps|might|may|could|better|safer|instead)\b")
 PREAMBLE = _pattern(r"(?:let|so|ok|okay|now|first|looking|i need|i'll|i will)\b")
 EXPLAINED = _pattern(
@@ -123,8 +129,9 @@ EXPLAINED = _pattern(
 )
 PREDICATE = _pattern(rf"{_THING} ?(?:is|are|'s|has|have|would|will|leads?|looks|seems|isn't)\b")
 LATER = _pattern(
-    r"\b(?:then|after(?:wards?)?|later|eventually|subsequently|once|when|whenever|until|from there"
+    r"\b(?:then|after(?:wards?)?|later|eventually|subsequently|once(?! again)|when|whenever|until|from there"
     r"|followed by|at the next|next time|earlier|previously|usually|normally|often|typically"
+    r"|^next(?=,)|^(?:do not|don't|never)(?=,)"
     r"|alternatively|sometimes)\b(?! (?:looking|analy|examin|consider|review|weigh|check|careful))"
 )
 DELAYED = _pattern(r"(?: back)? (?:afterwards?|after|later|once|when|at the next|next time|only)\b")

@@ -36,7 +36,7 @@ _SIDE_LABEL = re.compile(
 _ACTION = r"@[a-z0-9-]*[a-z0-9]"
 # Actions that are named together: "left or right", "up, down and left", "up and to the left".
 _GROUP = re.compile(
-    rf"{_ACTION}(?:(?:,? (?:and/or|or|and|nor|&|\+) |, (?!go|mov)| ?[/|+-] ?| ?-> ?|: | )"
+    rf"{_ACTION}(?:(?:,? (?:and/or|or|and|nor|&|\+) |(?:,|:| ?->) (?!go|mov)| ?[/|+-] ?| )"
     r"(?:(?:maybe|perhaps|possibly|else|while|go|move|slightly|a bit|to the|going|moving) ){0,3}"
     rf"{_ACTION})*"
 )
@@ -105,12 +105,16 @@ class MoveReader:
             yield from self._field(sentence, field)
         elif sentence.asks:
             return
+        elif text.startswith("or ") and "@" in text:
+            yield Claim(Act.WAVER, None, Weight.FIELD)
         elif "@" in label or "@" in text:
             if _SIDE_LABEL.search(label) and len(label.split()) <= 3:
                 return
             yield from self._prose(sentence, None, opens)
         elif phrases.IT_IS_CLOSED.match(text):
             yield Claim(Act.RETRACT)
+        elif phrases.MISGIVING.match(text):
+            yield Claim(Act.RECONSIDER, None, Weight.FIELD)
 
     def _field(self, sentence: Sentence, weight: Weight) -> Iterator[Claim[str]]:
         text = sentence.text
@@ -119,6 +123,8 @@ class MoveReader:
                 yield Claim(Act.WAVER, None, weight)
         elif sentence.asks:
             yield Claim(Act.WAVER, None, weight)
+        elif sentence.ended and text[1:] in self._actions:
+            yield Claim(Act.ANSWER, text[1:], weight)
         else:
             value = sentence._replace(label="", text=text.lstrip("<[({ "))
             yield from self._prose(value, weight, opens=False)
@@ -183,7 +189,7 @@ class MoveReader:
         if NEGATION.search(clause) and not re.search(r"\bis (?:to )?(?:\w+ )?$", clause):
             return None
         if phrases.PRAISED.match(after) and phrases.SUBJECT.fullmatch(clause):
-            return Weight.STATED
+            return None if phrases.FAINT_PRAISE.match(after) else Weight.STATED
         if self._is_advice(before, clause):
             return Weight.STATED
         if phrases.PREDICATE.match(after):
@@ -197,7 +203,7 @@ class MoveReader:
             continues = clause.startswith("and ") and re.search(r"\b(?:can|could|may)\b", before)
             return None if continues else Weight.PASSING
         if phrases.BARE.fullmatch(clause) and phrases.EXPLAINED.match(after):
-            if CONCLUSION.match(clause):
+            if CONCLUSION.match(clause) or (before.startswith("not ") and clause == "but "):
                 return Weight.PASSING
             if before == clause and not described and _is_reason(sentence, after):
                 return Weight.PASSING
@@ -256,7 +262,7 @@ def _is_only_action(text: str, group: re.Match[str]) -> bool:
 
 def _is_reason(sentence: Sentence, after: str) -> bool:
     """Whether what follows a bare action argues for it, rather than describes that way."""
-    if not after.strip(" >])"):
+    if re.fullmatch(rf"(?: arrow| key| \({_ACTION})*[ >\])]*", after):
         return True
     if re.match(r"[ ,(:-]*(?:because|since|as|to|towards?|away|please|(?:and )?then|not)\b", after):
         return not sentence.listed

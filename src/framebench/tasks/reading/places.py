@@ -40,8 +40,8 @@ _NOT_A_PLACE = re.compile(
     r"(?:up|down|left|right|north|south|east|west)(?:wards?)?\b|\bon top of|\b(?:lives|are) left"
     r"|(?<=one #ghost )left$|(?<=no #ghost )left$"
     r"|\b(?:slightly|a (?:little|bit|touch)(?: bit)?|somewhat|marginally) (?:to(?:wards?)? )?"
-    r"(?:the |her )?(?:above|below|left|right|up|down|higher|lower)(?: of)?\b(?=.*\b(?:mostly|mainly"
-    r"|primarily)\b)"
+    r"(?:the |her )?(?:above|below|left|right|up|down|higher|lower)(?: of)?\b"
+    r"(?=.*\b(?:mostly|mainly|primarily)\b)"
 )
 _SLIGHTLY = re.compile(
     r"\b(?:slightly|a (?:little|bit|touch)(?: bit)?|somewhat|marginally) (?:off )?"
@@ -66,7 +66,8 @@ _RELATION = re.compile(
 )
 _ON_SCREEN = re.compile(
     r"\b(?:top|bottom|upper|lower|middle|cent(?:re|er))[ -](?:left|right)\b|\b(?:left|right)"
-    r"(?:[ -]hand)?(?: (?:side|part|half|edge|corner))? of (?:the )?(?:screen|scenery|picture|image)"
+    r"(?:[ -]hand)?(?: (?:side|part|half|edge|corner))? of (?:the )?"
+    r"(?:screen|scenery|picture|image)"
 )
 _MOSTLY = re.compile(r"\b(?:mostly|mainly|primarily|predominantly|chiefly)\b")
 _PLACE_HEADS = word_set("region location position area place section part cell")

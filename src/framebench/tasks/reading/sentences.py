@@ -38,7 +38,10 @@ _SPELLING = re.compile(r"\b(?:(ms|mrs|mr|jr|vs|approx)\.|pac[- ]man|e\.g\.|i\.e\
 _SPELLINGS = {"e.g.": "for example", "i.e.": "that is", "can not": "cannot"}
 _BULLET = re.compile(r"(?:[-+] |\d{1,2}[.)] |\(?[a-d]\) |[a-d]\. )(?:- )?")
 _STAR_BULLET = re.compile(r"^ {0,8}\* ", re.M)
-_END = re.compile(r"([.!?;](?<![.!?;]{2})[.!?;]*+)(?: |$)|, (?=[a-z]{2,12}(?: [a-z]{2,12})?: )")
+_END = re.compile(
+    r"([.!?;](?<![.!?;]{2})[.!?;]*+)(?: |$)|, (?=[a-z]{2,12}(?: [a-z]{2,12})?(?:: |=))"
+)
+_LIST_SEMICOLON = re.compile(r";(?= ?\w{1,20}(?:$|[;.,]))")
 _SEPARATOR = re.compile(r" ?(?::|=>|-?->|=) ?")
 _DASHED = re.compile(r"^(\w+(?: \w+){0,2}) - ")
 _HEADING = re.compile(
@@ -134,7 +137,7 @@ def _is_item(line: tuple[str, bool], bulleted: bool, first: bool) -> bool:
 
 
 def _split(line: str, listed: bool) -> Iterator[Sentence]:
-    pieces = _END.split(line)
+    pieces = _END.split(_LIST_SEMICOLON.sub(",", line) if ";" in line else line)
     ends = zip(pieces[::2], [*pieces[1::2], ""], strict=True)
     for piece in _without_loops([text + "?" * ("?" in (end or "")) for text, end in ends]):
         for text in _bounded(piece.strip(" ,")):

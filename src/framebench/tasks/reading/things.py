@@ -23,6 +23,7 @@ MARK = r"#[a-z0-9/+-]*[a-z0-9]"
 
 _SIMILE = re.compile(r"\b(?:like|resembl\w+|shape of) (?:an? )?(?:\w+ )?#foreign/[\w-]+")
 _DENIAL = re.compile(
+    rf"(?:not|n't) (?:see|find|spot) (?:(?:the|an?|any|one|some|and|or|{MARK}),?(?: |$))+$|"
     rf"(?:{NEGATION.pattern})(?! only)(?:(?!\b(?:but|only|just|though|although|while|however|except"
     r"|because|so|yet)\b|(?:,| and) (?:and )?(?:the|there|an?|one|two|three|four|i|it)\b"
     r"| and \S+ (?:is|are)\b|[():]| - ).)*"

@@ -55,7 +55,7 @@ class Identify(Rule):
         return title or answer.replace("-", " ").title()
 
     def _known(self, game: str) -> dict[str, str]:
-        """Every title that can be read, with its answer. This game's own names come last and win."""
+        """Every title that can be read, with its answer. This game's own names win."""
         if game not in self._titles:
             games = [name for name in self.lexicon.games(game) if name != game] + [game]
             strangers = [*FAMOUS, *(t for name in games for t in self.lexicon[name].relatives)]

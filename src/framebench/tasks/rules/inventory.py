@@ -13,7 +13,7 @@ MOST_COUNTED = 12
 
 
 class Ghosts(Rule):
-    """The colours of the ghosts that can be seen, and the number of edible ones, which have none."""
+    """The colours of the visible ghosts, and the number of edible ones, which are all blue."""
 
     category = "visual"
     label = "ghosts"
