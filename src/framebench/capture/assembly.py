@@ -22,7 +22,7 @@ _MOST_BARREN_BLOCKS = 20
 def assemble(
     plan: Plan, fetch: Fetch, out: Path, *, overwrite: bool, progress: Progress | None
 ) -> Dataset:
-    """Write the plan's dataset from the blocks that `fetch` gives, holding one per game at a time."""
+    """Write the plan's dataset from the blocks that `fetch` gives, one per game at a time."""
     recipe = plan.recipe
     sources: dict[str, GameSource] = {}
 

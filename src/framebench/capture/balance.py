@@ -44,7 +44,7 @@ def profile(labels: Labels, game: Game) -> Profile:
 
 
 def right_answers(scene: Scene) -> dict[str, Collection[str]]:
-    """The actions that are legal, that keep the most, that also gain the most, that have a pellet."""
+    """Which actions are legal, keep the most, also gain the most, and have a pellet next."""
     legal = [move for move in scene.moves or () if move.legal]
     keeps = {move: (move.survives is not False, min(move.reward or 0, 0)) for move in legal}
     safe = [move for move in legal if keeps[move] == max(keeps.values())]

@@ -99,7 +99,7 @@ def capture_shard(
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> int:
-    """Capture part `shard[0]` of `shard[1]` for `merge_captures`, and return how many frames it has."""
+    """Capture part I of N for `merge_captures`, and return how many frames it has."""
     if not 1 <= shard[0] <= shard[1]:
         raise InputError(f"There is no shard {shard[0]} of {shard[1]}. Count them from 1.")
     folder, machines = Path(out).expanduser(), Machines(setup or Setup())

@@ -65,7 +65,7 @@ def filling(
 
 class _Worker:
     def __init__(self, folder: Path, setup: Setup) -> None:
-        # One thread each: a numerical library's idle threads would spin on the other workers' cores.
+        # One thread each: a numerical library's idle threads would spin on the others' cores.
         environment = {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, str(folder), _SETUP.dump_json(setup).decode()],

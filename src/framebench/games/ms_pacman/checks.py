@@ -95,8 +95,10 @@ class _Deaths:
             with undone(emulator):
                 lives = emulator.lives()
                 for _ in range(_FRAMES_TO_LOSE_A_LIFE):
+                    count = emulator.ram()[ram.PAUSE]
                     emulator.step("noop")
-                    if ram.playing(emulator.ram()):
+                    # A pause counts up by ones, so a jump is its end, even if another follows.
+                    if emulator.ram()[ram.PAUSE] - count not in (0, 1):
                         break
                 self._fatal[memory[ram.PAUSE]] = emulator.lives() < lives or emulator.game_over()
         return self._fatal[memory[ram.PAUSE]]
@@ -166,7 +168,7 @@ def _is_next(her: GameObject, direction: str, x: float, y: float) -> bool:
     across, down = STEP[direction]
     ahead = (x - her.x) * across + (y - her.y) * down
     aside = abs((x - her.x) * down) + abs((y - her.y) * across)
-    # Two pellets from the middle column are 14 pixels away; a power pellet sits up to 2.5 high.
+    # From the middle column the second pellet is just 14 pixels away. A power pellet sits high.
     longest = _LONGEST_STEP + 3 if down else _LONGEST_STEP - (abs(her.x - COLUMN_X[MIDDLE]) <= 1)
     return 0 < ahead <= longest and aside <= 3
 

@@ -44,6 +44,10 @@ def observe(before: bytes, after: bytes, picture: Picture, *, brief: bool = Fals
         return None
     maze, left = ram.maze(after), ram.pellets(after)
     nexts = [maze.next_place(cell, direction) for direction in maze.exits[cell]]
+    beyond_tunnel = [way.cell for way in maze.exits[cell].values() if way.length > 1]
+    # Whether a pellet on the far side of the screen comes "next" is a matter of taste.
+    if any(other in left for other in beyond_tunnel):
+        return None
     pellets = _pellets(maze, [c for c in left if c in nexts] if brief else left, picture)
     unseen = [(pellet.row, pellet.column) for pellet in pellets if not pellet.visible]
     if cell in left or any(c in unseen or _covered(c, objects[1:]) for c in nexts):
@@ -52,13 +56,12 @@ def observe(before: bytes, after: bytes, picture: Picture, *, brief: bool = Fals
     if "survives" in scene.unsettled or not any(move.survives for move in scene.moves or ()):
         return None
     near = maze.distances[cell]
-    in_tunnel = cell[0] in maze.tunnel_rows and any(w.length > 1 for w in maze.exits[cell].values())
     return Labels(
         scene,
         threat=_threat(scene),
         cleared=all(near[other] > CLEARED_WITHIN for other in left),
         pellets_left=round(len(left) / len(maze.places), 3),
-        traits=("tunnel" if in_tunnel else f"row {cell[0] // 2}",),
+        traits=("tunnel" if beyond_tunnel else f"row {cell[0] // 2}",),
     )
 
 
@@ -104,7 +107,7 @@ def _objects(memory: bytes, picture: Picture) -> list[GameObject] | None:
     for kind, name, x, y, state in listed:
         pixels = sprites.sprite_pixels(picture, x, y, sprites.colour_of(kind, name, state))
         whole = pixels >= sprites.FEWEST_PIXELS[state if kind == "ghost" else kind]
-        if (pixels or kind == "player") and (not whole or sprites.wraps(x)):
+        if (pixels or kind == "player") and (not whole or sprites.at_edge(x, y)):
             return None
         objects.append(GameObject(kind, name, x, y, state, whole, SPRITE_WIDTH, SPRITE_HEIGHT))
     # Edible ghosts look alike, so of two that overlap there is no telling which one is drawn.

@@ -12,7 +12,7 @@ from framebench.games.scene import DIRECTIONS, STEP, Move, Scene
 HOLD = 16
 """Video frames for which a move is held: enough to eat the next pellet, but not the one after."""
 HORIZON = 48
-"""A move survives if some continuation leaves her uncaught this many video frames after it began."""
+"""A move survives if some continuation keeps her free this many video frames from its start."""
 STRIDE = 4
 """Video frames between one choice of direction and the next."""
 

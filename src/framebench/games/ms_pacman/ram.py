@@ -27,13 +27,16 @@ LIVES_AND_FRUIT = 123
 GHOSTS = ("orange", "cyan", "pink", "red")
 FRUITS = ("cherries", "strawberry", "orange", "pretzel", "apple", "pear", "banana")
 HEADINGS = ("up", "right", "down", "left")
-HEADING_BITS, HOMEBOUND_BIT, EDIBLE_BIT = 0x03, 0x40, 0x80
+HEADING_BITS, EDIBLE_BIT = 0x03, 0x80
 TIMER_BITS = 0x3F
 
-_BODY_BIT = 0x10
+_MODE_BITS = 0x70
+_EYES_MODES = (0x40, 0x60)
+"""On the way home, and inside the house."""
+_AT_HOME_MODE, _JUST_OUT_MODE = 0x70, 0x30
 _PLAYING = 0xFF
 _EATING_GHOST = range(0x32, 0x38)
-_DYING = range(0x48, 0x58)
+_DYING = range(0x49, 0x58)
 _LEFT_EDGE = 12
 _TO_PICTURE_X, _TO_PICTURE_Y = -8.5, 5.5
 
@@ -139,7 +142,9 @@ def write_position(emulator: Emulator, addresses: tuple[int, int], x: float, y: 
 
 def write_ghost(emulator: Emulator, ghost: int, x: float, y: float, heading: str) -> None:
     """Put a ghost in a corridor, even from inside the house."""
-    flags = emulator.ram()[GHOST_FLAGS + ghost] & ~(HEADING_BITS | HOMEBOUND_BIT)
+    flags = emulator.ram()[GHOST_FLAGS + ghost] & ~HEADING_BITS
+    if flags & _MODE_BITS == _AT_HOME_MODE:
+        flags = _JUST_OUT_MODE
     emulator.write(GHOST_FLAGS + ghost, flags | HEADINGS.index(heading))
     write_position(emulator, (GHOST_X + ghost, GHOST_Y + ghost), x, y)
 
@@ -155,6 +160,6 @@ def _in_picture(x: int, y: int) -> tuple[float, float]:
 
 
 def _ghost_state(flags: int) -> str:
-    if flags & HOMEBOUND_BIT and not flags & _BODY_BIT:
+    if flags & _MODE_BITS in _EYES_MODES:
         return "eyes"
     return "edible" if flags & EDIBLE_BIT else "normal"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from framebench.games.ms_pacman.maze import WIDTH, Place
+from framebench.games.ms_pacman.maze import ROW_Y, WIDTH, Place
 from framebench.games.vision.colours import Colour, exactly
 from framebench.pictures import Picture
 
@@ -40,9 +40,13 @@ def sprite_pixels(picture: Picture, x: float, y: float, colour: Colour) -> int:
     return int(np.count_nonzero(exactly(pixels, colour)))
 
 
-def wraps(x: float) -> bool:
-    """Whether a sprite is split between the two mouths of a tunnel."""
-    return not SPRITE_WIDTH / 2 - 1 < x < WIDTH - SPRITE_WIDTH / 2
+def at_edge(x: float, y: float) -> bool:
+    """Whether a sprite is split by a tunnel, or is a fruit that has bounced out of the maze.
+
+    Such a fruit smears into the lives below.
+    """
+    inside = SPRITE_WIDTH / 2 - 1 < x < WIDTH - SPRITE_WIDTH / 2 and ROW_Y[0] <= y <= ROW_Y[-1]
+    return not inside
 
 
 def overlap(a: tuple[float, float], b: tuple[float, float], width: float, height: float) -> bool:
