@@ -40,7 +40,10 @@ class Faulty:
         weights = [*self.rates.values(), 1 - sum(self.rates.values())]
         fault = rng.choices([*self.rates, None], weights)[0]
         misled = fault in ("perception", "both")
-        return fault, sorted(self.sight(frame, rng) if misled else frame.open_directions)
+        seen = sorted(self.sight(frame, rng) if misled else frame.open_directions)
+        if fault == "both" and seen == sorted(frame.open_directions):
+            return "reasoning", seen  # A mirrored corridor, for one, is seen right after all.
+        return fault, seen
 
     def __call__(self, frame, view, task, repeat):
         fault, seen = self.state(frame, view, task)

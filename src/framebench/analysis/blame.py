@@ -145,17 +145,15 @@ def _parts(sums: Tally[Floats], *, strict: bool) -> _Parts:
     text_wrong = raw.wrong * _ratio(state.wrong_hits, state.wrong)
     heedless = _heedless(sums)
     reasoning = np.minimum(text_right, raw.right_hits)
-    # Bad reasoning can also hide in moves that follow a wrong description, if the text views say so.
+    # Bad reasoning can also hide in moves that follow a wrong description, as state-text shows.
     hidden = _is_clear(text_wrong - heedless, _LIKELY) or not strict
     both = np.minimum(text_wrong, raw.wrong_hits if hidden else heedless)
     ignored_right, ignored_wrong = raw.right_hits - reasoning, np.maximum(heedless - both, 0)
     ignored = ignored_right + ignored_wrong
     perception = raw.wrong_hits - both - ignored_wrong
 
-    # Sight that changes from one request to the next also sends moves against the description.
-    # It shows when the raw moves make far fewer of the description's mistakes than it implies.
     misled = _misled(sums, text_right + text_wrong, heeded=_is_clear(perception))
-    if _is_clear(misled - 2 * perception, _LIKELY):
+    if _sight_wavers(sums, misled, perception):
         kept = np.minimum(ignored, _cost_of_ignoring(sums, text_right + text_wrong, misled, strict))
         return _Parts(reasoning, both, kept, perception + ignored - kept)
     excess = raw.right_hits - text_right + np.maximum(heedless - text_wrong, 0)
@@ -206,6 +204,19 @@ def _misled(sums: Tally[Floats], text: Floats, *, heeded: bool) -> Floats:
     if _differ(measured, implied, _LIKELY) and (heeded or measured[0] > implied[0]):
         return measured
     return implied
+
+
+def _sight_wavers(sums: Tally[Floats], misled: Floats, perception: Floats) -> bool:
+    """Sight that changes from one request to the next also sends moves against the description.
+
+    It shows when the raw moves make under half of the mistakes that the description implies, or
+    make fewer while hitting walls no more often after a wrong description than after a right one.
+    """
+    raw = sums.raw
+    harm = _ratio(raw.wrong_hits, raw.wrong) - _ratio(raw.right_hits, raw.right)
+    return _is_clear(misled - 2 * perception, _LIKELY) or (
+        _is_clear(misled - perception) and not _is_clear(harm)
+    )
 
 
 def _cost_of_ignoring(sums: Tally[Floats], text: Floats, misled: Floats, strict: bool) -> Floats:

@@ -204,9 +204,9 @@ def _judged(lines: list[Pairing]) -> list[Pairing]:
 
 def _changed(a: RunInfo, b: RunInfo) -> dict[str, tuple[str, str]]:
     first, second = (
-        {"model": f"{info.model.backend}:{info.model.id}", "revision": info.model.revision}
+        {"revision": info.model.revision}
         | info.model.settings
-        | info.settings.model_dump()
+        | info.settings.model_dump(exclude={"views"})
         | {"dataset": info.dataset.digest[:12]}
         | {
             f"rubric {task}": digest[:12]

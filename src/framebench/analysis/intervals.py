@@ -88,16 +88,23 @@ def proportion(values: Floats, episodes: Indices) -> Estimate:
     return Estimate(value=mean, low=low, high=high, frames=spread.frames, episodes=spread.episodes)
 
 
-def difference(values: Floats, episodes: Indices) -> Difference:
-    """The mean of one paired difference in [-1, 1] per frame, and its test against zero."""
+def difference(values: Floats, episodes: Indices, null_squares: float | None = None) -> Difference:
+    """The mean of one paired difference in [-1, 1] per frame, and its test against zero.
+
+    `null_squares` is the values' sum of squares if there is no effect. Where that is known, it
+    takes the place of the allowance for data that hardly vary.
+    """
     spread = _spread(values, episodes)
     mean, half, p = spread.mean, 2.0, 1.0
     if spread.episodes > 1:
         t = critical(spread.freedom, ALPHA)
         seen = max(t * math.sqrt(spread.clustered), _Z * math.sqrt(spread.squares) / spread.frames)
         unseen = (1 + abs(mean)) * wilson(0, spread.equal_episodes)[1] * math.sqrt(spread.doubt)
-        half = math.hypot(seen, unseen)
-        p = tail(mean * t / half, spread.freedom)
+        if null_squares is None:
+            half = math.hypot(seen, unseen)
+        else:
+            half = max(seen, _Z * math.sqrt(null_squares) / spread.frames)
+        p = tail(mean * t / half, spread.freedom) if half else 1.0
     return Difference(
         value=mean,
         low=max(mean - half, -1),

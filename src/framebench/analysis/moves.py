@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from framebench.analysis.intervals import Difference, Estimate, Floats, Record
+from framebench.analysis.intervals import Difference, Estimate, Floats, Record, difference
 from framebench.analysis.ledger import MOVE, NONE, OPEN, Ledger
 from framebench.analysis.scores import Rated, gives_away
 from framebench.games.scene import DIRECTIONS
@@ -84,11 +84,17 @@ def _covariance(ledger: Ledger, pairs: list[tuple[Floats, Floats]]) -> Differenc
     """Centred within each game, since knowing which game it is says nothing about the frame."""
     used = ledger.used(pairs[0][0])
     games = np.array([facts.game for facts in ledger.facts])
-    total = np.full(len(used), np.nan)
-    for game in set(games[used].tolist()):
+    if not used.any():
+        return None
+    total, shuffled = np.zeros(len(used)), 0.0
+    for game in sorted(set(games[used].tolist())):
         own = used & (games == game)
-        total[own] = sum((a[own] - a[own].mean()) * (b[own] - b[own].mean()) for a, b in pairs)
-    return ledger.difference(total.clip(-1, 1))
+        said, true = (np.array([pair[side][own] for pair in pairs]) for side in (0, 1))
+        said, true = (part - part.mean(axis=1, keepdims=True) for part in (said, true))
+        total[own] = (said * true).sum(axis=0)
+        # The variance of that sum over all ways of dealing the answers out to the frames.
+        shuffled += float(((said @ said.T) * (true @ true.T)).sum()) / max(int(own.sum()) - 1, 1)
+    return difference(total[used].clip(-1, 1), ledger.episodes[used], max(shuffled, 0))
 
 
 def _chosen(ledger: Ledger, view: str, action: int) -> Floats:

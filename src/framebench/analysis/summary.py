@@ -55,6 +55,7 @@ class Summary(Record):
     judge: ModelRecord | None
     settings: RunSettings
     dataset: DatasetRecord
+    rubric_digests: dict[str, str]
     views: list[str]
     main_view: str
     """`raw` if it was asked, else the first: breakdowns, categories and twins are under it."""
@@ -117,6 +118,7 @@ def summarise(run: Run, scored: Iterable[tuple[Frame, list[Score]]] | None = Non
         judge=info.judge,
         settings=info.settings,
         dataset=info.dataset,
+        rubric_digests=info.rubric_digests,
         views=list(info.views),
         main_view=main,
         frames=int(ledger.headline.sum()),

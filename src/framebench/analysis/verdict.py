@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from framebench.analysis.blame import Blame, Cause
 from framebench.analysis.figures import counted, p_value, percent, with_interval
-from framebench.analysis.intervals import Difference, Record
-from framebench.analysis.ladder import Contrast, Question, Signal
+from framebench.analysis.intervals import ALPHA, Difference, Record
+from framebench.analysis.ladder import SIGNAL_ALPHA, Contrast, Question, Signal
 from framebench.analysis.ledger import MOVE, OPEN
 from framebench.analysis.scores import Rated
 from framebench.analysis.twins import TwinEffect
@@ -63,7 +63,7 @@ def _cause(
         return None
     support = (
         f"Under {first.view}, its valid moves differ from what its own mix of moves would get "
-        f"by {_quote(first.difference)}."
+        f"by {_quote(first.difference, SIGNAL_ALPHA)}."
     )
     if blame.outcome == "no-failures":
         claim = f"None of its {counted(blame.moves, 'move')} on raw frames failed."
@@ -87,7 +87,7 @@ def _diagnosed(blame: Blame, gaps: Mapping[Question, Difference]) -> Finding:
     elif top.low > blame.shares[ranked[1]].high:
         claim = f"Most often, {_FAULTS[ranked[0]]}."
     else:
-        claim = "No one cause stands out."
+        claim = "No single cause stands out."
     parts = [
         f"{cause} {with_interval(share)}"
         for cause in ranked[:3]
@@ -107,7 +107,7 @@ def _picture(gaps: Mapping[Question, Difference]) -> Finding | None:
         claim=_pick(
             gap, "The picture helps.", "The picture hurts.", "No clear gain from the picture."
         ),
-        support=f"Raw frames against none: {_quote(gap)}.",
+        support=f"Valid moves with it, against none: {_quote(gap)}.",
         evidence={"picture": gap},
     )
 
@@ -116,7 +116,7 @@ def _marks(gaps: Mapping[Question, Difference]) -> Finding | None:
     if (gap := gaps.get("marks")) is None:
         return None
     claim = _pick(gap, "Wall marks help.", "Wall marks hurt.", "No clear gain from wall marks.")
-    support, evidence = f"Against raw frames: {_quote(gap)}", {"marks": gap}
+    support, evidence = f"Valid moves against raw frames: {_quote(gap)}", {"marks": gap}
     if sham := gaps.get("marks-over-sham"):
         support, evidence["marks-over-sham"] = (
             f"{support}; against sham marks: {_quote(sham)}",
@@ -144,7 +144,7 @@ def _lies(gaps: Mapping[Question, Difference], lies: Rated | None) -> Finding | 
     else:
         claim = "No clear sign that it reads the marks."
     support = (
-        f"Lying marks against sham ones: {_quote(gap)}; it goes their way in "
+        f"Valid moves under lying marks against sham ones: {_quote(gap)}. It goes their way in "
         f"{with_interval(lies.score)} of moves, and a guess in {percent(chance)}."
     )
     return Finding(claim=claim, support=support, evidence={"lies": gap})
@@ -157,7 +157,7 @@ def _helps(gaps: Mapping[Question, Difference]) -> Iterator[Finding]:
         if (gap := gaps.get(name)) and gap.clear:
             yield Finding(
                 claim=f"{aid} {'helps' if gap.value > 0 else 'hurts'}.",
-                support=f"Against raw frames: {_quote(gap)}.",
+                support=f"Valid moves against raw frames: {_quote(gap)}.",
                 evidence={name: gap},
             )
 
@@ -183,9 +183,9 @@ def _pick(gap: Difference, higher: str, lower: str, unclear: str) -> str:
     return (higher if gap.value > 0 else lower) if gap.clear else unclear
 
 
-def _quote(gap: Difference) -> str:
+def _quote(gap: Difference, alpha: float = ALPHA) -> str:
     """An interval clear of zero that the adjustment does not let stand says why."""
     text = with_interval(gap)
-    if gap.p < 0.05 and not gap.clear:
-        return f"{text[:-1]}; adjusted p = {p_value(gap.p_adjusted)})"
+    if gap.p < ALPHA and gap.p_adjusted >= alpha:
+        return f"{text[:-1]}; adjusted p = {p_value(gap.p_adjusted)}, not below {alpha})"
     return text

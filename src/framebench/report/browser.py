@@ -33,7 +33,7 @@ class BrowserData:
             sent = entries[Slot(line.frame_id, line.task, line.view, line.repeat)].prompt
             prompt = [[role, [self._part(run, name) for name in ids]] for role, ids in sent or ()]
             answer = None if line.answer is None else answer_text(line.answer)
-            outcome = line.status if line.status != "ok" else "right" if line.correct else "wrong"
+            outcome = line.status if line.status != "ok" else "correct" if line.correct else "wrong"
             said = line.error if line.reply is None else line.reply
             replies.append(
                 [

@@ -18,6 +18,7 @@ _MAX_MAZES = 6
 """A game with more has fresh mazes by the dozen, and they are laid over each other."""
 _PICTURES_FOR_A_BACKDROP = 5
 _CELL = 8
+_LUMINANCE = np.array([0.3, 0.59, 0.11])
 
 
 class Spot(NamedTuple):
@@ -100,7 +101,9 @@ class Heat:
 
 def _on_picture(name: str, game: _Game, maze: int | None) -> HeatMap:
     pictures = [decode(png) for png in game.pictures[maze]]
-    same = [one.mean(axis=2).astype(np.uint8) for one in pictures if one.shape == pictures[0].shape]
+    same = [
+        (one @ _LUMINANCE).astype(np.uint8) for one in pictures if one.shape == pictures[0].shape
+    ]
     # The middle value of a few frames keeps the walls and drops whatever moves.
     grey = np.sort(same, axis=0)[(len(same) - 1) // 2]
     png = encode_png(np.repeat(grey[..., None], 3, axis=2))

@@ -28,6 +28,8 @@ class Row(NamedTuple):
     drawn: Rated | Difference | None = None
     """What the page draws beside the row."""
     strong: bool = False
+    hint: str = ""
+    """Words for which only the page has room."""
 
 
 class Table(NamedTuple):
@@ -67,7 +69,10 @@ def ladder(summary: Summary) -> Iterator[Table]:
 
 
 def contrasts(summary: Summary) -> Iterator[Table]:
-    rows = [_gap((f"{one.view} - {one.against}",), one.difference) for one in summary.contrasts]
+    rows = [
+        _gap((f"{one.view} - {one.against}",), one.difference)._replace(hint=one.question)
+        for one in summary.contrasts
+    ]
     if rows:
         note = "Differences in valid moves on the same frames. * holds after Holm's adjustment."
         yield Table("Paired differences", ("views", *_GAP), rows, note)
@@ -191,13 +196,16 @@ def leaderboards(summaries: Sequence[Summary], names: Sequence[str]) -> Iterator
     """Runs are ranked together only if they were asked the same about the same frames."""
     groups: dict[tuple[object, ...], list[tuple[str, Summary]]] = {}
     for name, summary in zip(names, summaries, strict=True):
-        key = (summary.dataset.digest, summary.frames, summary.main_view, summary.settings.shard)
+        frames = summary.dataset.digest, summary.frames, summary.settings.shard
+        key = (*frames, summary.main_view, summary.settings.history)
         groups.setdefault(key, []).append((name, summary))
     for group in groups.values():
         yield _leaderboard(group)
 
 
 def _leaderboard(group: list[tuple[str, Summary]]) -> Table:
+    # The floors come from a complete run, if there is one, and complete runs rank first.
+    group = sorted(group, key=lambda run: not run[1].complete)
     first = group[0][1]
     asked = {
         (one.task, one.metric): one
@@ -212,7 +220,10 @@ def _leaderboard(group: list[tuple[str, Summary]]) -> Table:
         scores = (summary.score(task, metric=metric) for task, metric in keys)
         return [one.score if one else None for one in scores]
 
-    ranked = sorted(group, key=lambda run: [-one.value if one else 1 for one in found(run[1])])
+    ranked = sorted(
+        group,
+        key=lambda run: [not run[1].complete, *(-one.value if one else 1 for one in found(run[1]))],
+    )
     rows = [
         Row(
             (
@@ -224,11 +235,15 @@ def _leaderboard(group: list[tuple[str, Summary]]) -> Table:
     ]
     rows.append(Row(("chance", *(percent(asked[key].chance) for key in keys))))
     rows.append(Row(("best constant", *(percent(asked[key].constant) for key in keys))))
+    note = "Ordered by the first score. Order alone proves nothing: framebench compare tests it."
+    for task in dict(keys):
+        if len({one.rubric_digests.get(task) for _, one in group} - {None}) > 1:
+            note += f" These runs have different rubrics for {task}."
     return Table(
         f"{counted(first.frames, 'frame')} of {source(first)}, under {first.main_view}",
         ("model", *(_name(*key) for key in keys)),
         rows,
-        "Ordered by the first score. Order alone proves nothing: framebench compare tests it.",
+        note,
     )
 
 

@@ -125,7 +125,7 @@ class _Page:
 
     def _write(self, line: Text) -> None:
         line.rstrip()
-        self._console.print(line, soft_wrap=True)
+        self._console.print(Text(line.plain) if self._console.no_color else line, soft_wrap=True)
 
 
 def _lines(cells: list[str], widths: list[int], labels: int) -> Iterable[list[str]]:

@@ -1,0 +1,34 @@
+from types import SimpleNamespace
+
+import pytest
+
+from framebench.api import diagnose, evaluate
+from framebench.models.function import FunctionModel
+from framebench.models.model import NoReplyError
+from tests.support.datasets import small_set
+
+NAME = "=[red]<i>m</i>|\x1b[31m*x*"
+REPLY = '</script><!--<script>window.ran=1</script><img src="x.png"> [b]\x1b[2J\nGO: up'
+
+
+@pytest.fixture(scope="package")
+def runs(tmp_path_factory):
+    """A diagnosis, and an incomplete run whose name and replies are full of markup."""
+    folder, frames = tmp_path_factory.mktemp("runs"), small_set("ms-pacman", frames=40)
+
+    def answer(request):
+        if request.subject.frame.id == first:
+            raise NoReplyError("<b>down</b>")
+        return REPLY
+
+    first, tasks = next(iter(frames)).id, ["move", "open-directions"]
+    shared = {"tasks": tasks, "cache": False}
+    faulty = "simulated:perception=0.8,format=0.1"
+    odd = FunctionModel(answer, name=NAME)
+    return SimpleNamespace(
+        ladder=diagnose(faulty, frames, out=folder / "ladder", **shared),
+        odd=evaluate(odd, frames, out=folder / "odd", retries=0, **shared),
+        frames=frames,
+        name=NAME,
+        reply=REPLY,
+    )
