@@ -19,8 +19,6 @@ from framebench.runs.info import RunSettings
 from framebench.runs.run import open_run
 from framebench.tasks.catalog import load_tasks
 
-REPLY = "The way up is open and no ghost is near it. I choose up."
-
 BARE_LOOP = """
 import asyncio, base64, json, sys
 import openai
@@ -73,6 +71,11 @@ assert log.status == "success", log.error
 """
 
 
+def reply(call):
+    """No two are alike, so that each must be read."""
+    return f"The way up is open, and worth {call.number} points. I choose up."
+
+
 def frames_for(dataset, tasks, requests):
     """How many leading frames hold that many questions."""
     asked = load_tasks(tasks and tasks.split(","), game=dataset.manifest.games)
@@ -99,12 +102,13 @@ def export_requests(run_folder, path):
 
 def compare(flags, work):
     use_test_support()
-    from tests.support.provider import provider_process, stats
+    from tests.support.provider import Provider
 
     dataset = open_dataset(flags.dataset)
     frames, requests = frames_for(dataset, flags.tasks, flags.requests), work / "requests.jsonl"
     costs: dict[str, list[Cost]] = {"framebench": [], "bare openai loop": [], "Inspect AI": []}
-    with provider_process(flags.delay, REPLY) as url:
+    with Provider(reply, delay=flags.delay, record=False) as provider:
+        url = provider.url
         ours = ["eval", "--model", "openai:any", "--base-url", url, "--dataset", dataset.folder]
         ours += ["--limit", frames, "--concurrency", flags.connections]
         ours += ["--tasks", flags.tasks] if flags.tasks else []
@@ -117,8 +121,9 @@ def compare(flags, work):
         if not flags.no_inspect:
             key = {"LOCAL_API_KEY": "none"}
             costs["Inspect AI"].append(measure(sys.executable, "-c", INSPECT, *theirs, env=key))
-        calls = stats(url)["calls"]
-    assert calls == sent * sum(map(len, costs.values())), "the clients sent different numbers"
+    assert provider.count == sent * sum(map(len, costs.values())), (
+        "the clients sent different numbers"
+    )
     print(
         f"{sent:,} requests about {frames:,} pictures, {flags.connections} connections, "
         f"{flags.delay * 1000:.0f} ms a reply; medians of {flags.rounds} (Inspect AI runs once)"

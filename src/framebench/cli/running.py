@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import gc
 import os
 import sys
 import threading
@@ -77,11 +78,10 @@ def add_json_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def run_command(command: Literal["eval", "diagnose"], args: argparse.Namespace) -> int:
-    from framebench import api
-
-    options = _options(args)
     with working(command) as progress:
-        options |= {"progress": progress, "notify": say}
+        from framebench import api
+
+        options = _options(args) | {"progress": progress, "notify": say}
         if args.dry_run:
             estimate = api.estimate(args.model, args.dataset, command, **options)
         else:
@@ -96,7 +96,7 @@ def run_command(command: Literal["eval", "diagnose"], args: argparse.Namespace) 
 @contextmanager
 def working(label: str) -> Iterator[Callable[[int, int], None]]:
     """Progress on stderr, a stdout kept from a model's libraries, and a prompt Ctrl-C."""
-    with redirect_stdout(sys.stderr), ExitStack() as bar:
+    with redirect_stdout(sys.stderr), _rare_collections(), ExitStack() as bar:
         stage: tuple[int, Callable[[int, int], None]] | None = None
 
         def progress(done: int, total: int) -> None:
@@ -115,6 +115,17 @@ def working(label: str) -> Iterator[Callable[[int, int], None]]:
                 # A model is still computing, and would hold up or crash an orderly exit.
                 atexit.register(os._exit, 1)
             raise
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """By default, the garbage collector takes a fifth of the time that libraries take to load."""
+    usual = gc.get_threshold()
+    gc.set_threshold(20_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def show_result(result: "Result", *, as_json: bool) -> int:

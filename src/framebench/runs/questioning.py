@@ -9,7 +9,7 @@ from framebench.dataset.frame import Frame
 from framebench.models.model import Message, Request, Subject
 from framebench.runs.journal import Entry, Slot
 from framebench.runs.plan import BLIND, RAW, Plan, Rung, in_maze, is_perception
-from framebench.runs.scoring import reply_text
+from framebench.runs.scoring import read, reply_text
 from framebench.tasks.prompt import compose
 from framebench.tasks.task import Question, Task
 from framebench.views.view import VIEWS, CannotShowError, Shown, View, ViewOptions
@@ -178,7 +178,7 @@ class _Interview:
             slot = Slot(self._frame.id, task.name, RAW, repeat)
             if (text := self._text(slot)) is None:
                 return None
-            answer = task.read(text, self._entries[slot].finish, game).answer
+            answer = read(task, text, self._entries[slot].finish, game).answer
             if answer is not None:
                 said[task.name] = task.describe(answer, game)
         return said

@@ -1,14 +1,16 @@
 """From journal entries to scores. Nothing here needs a model."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from framebench.dataset.frame import Frame
 from framebench.runs.journal import Entry, Slot
 from framebench.runs.judge import Grader
 from framebench.runs.score import Score
-from framebench.tasks.task import Reading, Task
+from framebench.tasks.task import Finish, Reading, Task
 
 _TIE = 1e-9
+_SHORT_REPLY = 400
 
 
 def reply_text(entry: Entry, entries: Mapping[Slot, Entry]) -> str | None:
@@ -32,6 +34,17 @@ def reply_text(entry: Entry, entries: Mapping[Slot, Entry]) -> str | None:
     return leaders[0] if len(leaders) == 1 else ""
 
 
+def read(task: Task, text: str, finish: Finish, game: str) -> Reading:
+    """`task.read`, remembered for short replies: small models give the same few again and again."""
+    short = len(text) <= _SHORT_REPLY
+    return _read_short(task, text, finish, game) if short else task.read(text, finish, game)
+
+
+@lru_cache(maxsize=2048)
+def _read_short(task: Task, text: str, finish: Finish, game: str) -> Reading:
+    return task.read(text, finish, game)
+
+
 def score(
     entry: Entry,
     entries: Mapping[Slot, Entry],
@@ -44,7 +57,7 @@ def score(
     text = reply_text(entry, entries)
     reading, metrics, error = Reading("error"), None, entry.error
     if text is not None:
-        reading = task.read(text, entry.finish, frame.game)
+        reading = read(task, text, entry.finish, frame.game)
         metrics = grader.grade(task, frame, text, reading, history)
         if metrics is None:
             reading, error = Reading("error"), "The judge gave no readable verdict."
