@@ -53,12 +53,11 @@ def test_a_harmless_ghost_leaves_the_way_safe(state, reward):
     assert moment.labels.scene.moves[2] == Move("left", True, True, reward)
 
 
-def test_a_pill_that_she_reaches_first_saves_her_but_its_reward_is_unsettled():
+@pytest.mark.parametrize(("food", "survives", "reward"), [(PELLET, False, 10), (PILL, True, 50)])
+def test_a_pill_that_she_reaches_first_saves_her(food, survives, reward):
     ghosts = {"red": ghost((19, 7), "right", dx=-12)}
-    for food, safe, unsettled in ((PELLET, False, ()), (PILL, True, ("reward",))):
-        staged = situation((19, 9), ghosts=ghosts, food={(19, 8): food, **FAR_FOOD})
-        scene = observing.guess(staged).scene
-        assert (scene.moves[2].survives, scene.unsettled) == (safe, unsettled)
+    scene = label((19, 9), ghosts=ghosts, food={(19, 8): food, **FAR_FOOD}).labels.scene
+    assert (scene.moves[2], scene.unsettled) == (Move("left", True, survives, reward), ())
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,8 @@ PELLET_POINTS, PILL_POINTS, GHOST_POINTS = 10, 50, 200
 
 _SURELY_MET, _SURELY_MISSED = -4, 2
 """Pixels by which a ghost overshoots her, or falls short."""
+_BEFORE_PILL = CELL // PLAYER_SPEED - 1
+"""The last tick of danger, if the next cell holds a pill."""
 _TIE = CELL / 2
 
 
@@ -84,8 +86,7 @@ class _Run:
 
     def survives(self, hunters: Sequence[Point]) -> bool | None:
         near = [ghost for ghost in hunters if self._within(ghost, HORIZON)]
-        # A pill in the next cell ends the danger on the tick that she gets there.
-        until = CELL // PLAYER_SPEED - 1 if self._on_pill else HOLD
+        until = _BEFORE_PILL if self._on_pill else HOLD
         margin = min(
             (self._margin(ghost, HUNTING_SPEED, until) for ghost in near), default=math.inf
         )
@@ -103,8 +104,9 @@ class _Run:
         caught = sum(margin <= _SURELY_MET for margin in margins)
         points = 0 if self._pellet is None else PILL_POINTS if self._on_pill else PELLET_POINTS
         sure = not any(_SURELY_MET < margin < _SURELY_MISSED for margin in margins)
-        if self._on_pill:  # It turns every ghost round.
-            sure = not any(self._margin(g, HUNTING_SPEED, HOLD) < 0 for g in (*hunters, *prey))
+        if self._on_pill:  # It turns every ghost round, and she gains a little on each.
+            leads = (self._margin(g, HUNTING_SPEED, _BEFORE_PILL) for g in (*hunters, *prey))
+            sure = all(lead >= _SURELY_MISSED + HOLD - _BEFORE_PILL for lead in leads)
         return points + GHOST_POINTS * (2**caught - 1), sure
 
     def _within(self, ghost: Point, ticks: int) -> bool:
