@@ -121,9 +121,7 @@ def compare(flags, work):
         if not flags.no_inspect:
             key = {"LOCAL_API_KEY": "none"}
             costs["Inspect AI"].append(measure(sys.executable, "-c", INSPECT, *theirs, env=key))
-    assert provider.count == sent * sum(map(len, costs.values())), (
-        "the clients sent different numbers"
-    )
+    assert provider.count == sent * sum(map(len, costs.values())), "the clients sent unequal work"
     print(
         f"{sent:,} requests about {frames:,} pictures, {flags.connections} connections, "
         f"{flags.delay * 1000:.0f} ms a reply; medians of {flags.rounds} (Inspect AI runs once)"

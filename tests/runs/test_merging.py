@@ -5,6 +5,7 @@ import pytest
 
 from framebench.runs.run import open_run
 from tests.support.command import framebench
+from tests.support.datasets import small_set
 from tests.support.provider import Provider
 from tests.support.running import ask, frames_folder, scores, summary, varied_reply
 
@@ -67,3 +68,10 @@ def test_a_merge_never_writes_over_a_run():
     outcome = framebench("merge", shard("1/2"), shard("2/2"), "--out", "1of2")
     assert outcome.status == 2
     assert len(scores("1of2")) == 3
+
+
+def test_the_shards_of_a_capture_merge_too():
+    for n in (1, 2):
+        assert framebench("capture", "--frames", 40, "--shard", f"{n}/2", "--out", n).status == 0
+    outcome = framebench("merge", 2, 1, "--out", "frames", "--json")
+    assert json.loads(outcome.out)["content_digest"] == small_set("ms-pacman", frames=40).digest
