@@ -13,11 +13,11 @@ class LastEncoding:
         self._features: Any = None
         self.encoded = 0
 
-    def __call__(self, pixels: Any, *arguments: Any, **keywords: Any) -> Any:
+    def __call__(self, pixel_values: Any, *arguments: Any, **keywords: Any) -> Any:
         last = self._pixels
-        if last is None or last.shape != pixels.shape or not (last == pixels).all():
-            self._features = self._encode(pixels, *arguments, **keywords)
-            self._pixels = pixels
+        if last is None or last.shape != pixel_values.shape or not (last == pixel_values).all():
+            self._features = self._encode(pixel_values, *arguments, **keywords)
+            self._pixels = pixel_values
             self.encoded += 1
         return self._features
 
