@@ -117,10 +117,10 @@ def _others(scene: Scene) -> list[GameObject]:
 
 def _called(thing: GameObject, in_maze: bool = False) -> str:
     kind = thing.kind.replace("-", " ")
-    # A ghost's colour does not show while it is edible or eaten.
+    # Edible ghosts all look alike, so their names are hidden state.
     named = thing.name not in ("", thing.kind) and thing.state == "normal" and kind != "player"
     called = f"{kind} ({thing.name.replace('-', ' ')})" if named else kind
-    if thing.state != "normal" or (in_maze and thing.kind in ("ghost", "alien")):
+    if thing.state != "normal" or (in_maze and thing.kind == "ghost"):
         return f"{called}, {_STATES.get(thing.state, thing.state)}"
     return called
 

@@ -1,0 +1,126 @@
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from framebench.games.game import GAMES
+from framebench.games.scene import DIRECTIONS, STEP, Scene
+from framebench.pictures import decode, encode_png
+from framebench.views.ink import Sheet
+from framebench.views.lies import shown_open
+from framebench.views.marks import MARKINGS
+from framebench.views.view import VIEWS, CannotShowError, ViewOptions
+from tests.support.mazes import MAZE_GAMES, box_of, maze_frames, without_player
+
+each_game = pytest.mark.parametrize("game", MAZE_GAMES)
+SCALE = 3
+GREEN, RED = (0, 255, 0), (255, 0, 0)
+
+
+def shown(view, frame):
+    return decode(VIEWS.get(view).show(frame, ViewOptions(scale=SCALE)).images[-1])
+
+
+def marked(picture, colour, player):
+    """The sides of the player on which the picture has a good patch of a colour."""
+    ys, xs = np.nonzero((picture == colour).all(axis=2))
+    across, down = (xs + 0.5) / SCALE - 0.5 - player.x, (ys + 0.5) / SCALE - 0.5 - player.y
+    sides = np.argmax([across * STEP[d][0] + down * STEP[d][1] for d in DIRECTIONS], axis=0)
+    return tuple(d for n, d in enumerate(DIRECTIONS) if np.count_nonzero(sides == n) >= 100)
+
+
+@each_game
+@pytest.mark.parametrize("view", ["mark-walls", "mark-wrong"])
+def test_each_side_bears_the_mark_that_the_view_claims(game, view):
+    for frame in maze_frames(game):
+        claimed = frame.open_directions if view == "mark-walls" else shown_open(frame)
+        picture = shown(view, frame)
+        assert marked(picture, GREEN, frame.player) == claimed
+        assert marked(picture, RED, frame.player) == tuple(
+            d for d in DIRECTIONS if d not in claimed
+        )
+
+
+@each_game
+@pytest.mark.parametrize("view", MARKINGS)
+def test_marks_cover_no_sprite_and_no_pellet(game, view):
+    for frame in maze_frames(game)[:16]:
+        plain, picture = frame.picture(), shown(view, frame)
+        inked = (picture != shown("raw", frame)).any(axis=2)
+        inked = inked.reshape(len(plain), SCALE, -1, SCALE).any(axis=(1, 3))
+        assert inked.mean() > 0.05
+        ground = (
+            [(0, 0, 0), (231, 33, 231)] if game == "maze-chase" else [(0, 28, 136), plain[170, 0]]
+        )
+        sprite = ~np.any([(plain == colour).all(axis=2) for colour in ground], axis=0)
+        for thing in frame.objects:
+            assert not (thing.visible and (inked & sprite)[box_of(thing)].any())
+        for x, y, _, visible, *_ in frame.pellets:
+            assert not (visible and inked[int(y) : int(y) + 2, int(x - 1) : int(x + 3)].any())
+
+
+@each_game
+def test_true_marks_need_no_labels(game):
+    frame = maze_frames(game)[0]
+    bare = replace(frame, objects=(), pellets=None, open_directions=None, moves=None, ram=None)
+    assert np.array_equal(shown("mark-walls", bare), shown("mark-walls", frame))
+    with pytest.raises(CannotShowError, match="cannot lie"):
+        shown("mark-wrong", bare)
+
+
+@each_game
+def test_the_sham_has_the_same_amount_of_ink(game):
+    for frame in maze_frames(game)[:6]:
+        plain = shown("raw", frame)
+        true, sham = (
+            (shown(v, frame) != plain).any(axis=2).sum() for v in ("mark-walls", "mark-sham")
+        )
+        assert sham == pytest.approx(true, rel=0.04)
+
+
+@each_game
+def test_the_sham_does_not_depend_on_where_the_walls_are(game):
+    picture = maze_frames(game)[0].picture()
+    sight = GAMES.get(game).read_maze(picture)
+    other = replace(
+        sight, open_directions=shown_open(Scene(game=game, open_directions=sight.open_directions))
+    )
+    drawn = {
+        MARKINGS["mark-sham"].draw(Sheet(picture, None, each, SCALE), each, Scene(game=game))
+        for each in (sight, other)
+    }
+    assert len(drawn) == 1
+    inked = (decode(drawn.pop()) != decode(encode_png(picture, SCALE))).any(axis=2)
+    inked = inked.reshape(len(picture), SCALE, -1, SCALE).mean(axis=(1, 3))[20:170]
+    walls, floor = sight.walls[20:170], ~(sight.walls | sight.things)[20:170]
+    assert inked[walls].mean() == pytest.approx(inked[floor].mean(), rel=0.3)
+
+
+def test_lies_have_the_true_note_and_the_sham_promises_nothing():
+    frame = maze_frames("ms-pacman")[0]
+    true, sham, wrong = (VIEWS.get(view).show(frame, ViewOptions()).note for view in MARKINGS)
+    assert wrong == true
+    assert "can move" in true
+    assert "can move" not in sham
+    assert "say nothing" in sham
+
+
+@pytest.mark.parametrize("ways", [c for n in (1, 2, 3) for c in combinations(DIRECTIONS, n)])
+def test_a_move_follows_either_the_lie_or_the_maze(ways):
+    lie = shown_open(Scene(game="any", open_directions=ways))
+    assert sorted(lie + ways) == sorted(DIRECTIONS)
+
+
+def test_a_crossing_is_marked_as_a_corridor():
+    assert shown_open(Scene(game="any", open_directions=DIRECTIONS)) == ("left", "right")
+
+
+@pytest.mark.parametrize("view", MARKINGS)
+def test_what_cannot_be_marked_is_said(view):
+    frame = maze_frames("ms-pacman")[0]
+    with pytest.raises(CannotShowError, match="No player was found"):
+        shown(view, replace(frame, image=encode_png(without_player(frame))))
+    for game in ("pong", "my-own-rom"):
+        with pytest.raises(CannotShowError, match=f"'{game}'.*no reader"):
+            shown(view, replace(frame, game=game))
