@@ -19,5 +19,4 @@ objects:
   power-pellet:
     one: power pellet
     synonyms: [power pill, energizer]
-counted: ghost
 target: {kind: ghost}

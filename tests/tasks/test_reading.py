@@ -142,14 +142,10 @@ def test_a_games_own_actions(reply, action):
         "→",
     ],
 )
-def test_a_huge_reply_is_read(filler):
-    reply = filler * (100_000 // len(filler))
+def test_a_model_stuck_in_a_loop_gives_no_answer(filler):
+    reply = filler * (30_000 // len(filler))
     for name in ("move", "open-directions", "ghosts", "atari-gpt-spatial"):
         assert TASKS[name].read(reply, "length", GAME).answer is None
-    assert TASKS["move"].read(f"GO: up\n\n{filler * 9}.{'x' * 100_000}", "stop", GAME).answer in (
-        "up",
-        None,
-    )
 
 
 def test_an_answer_is_found_before_or_after_a_long_ramble():

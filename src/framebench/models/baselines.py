@@ -79,8 +79,9 @@ def _pixels(request: Request, subject: Subject) -> Answer | None:
         for message in reversed(request.messages)
     )
     pictures = next((each for each in shown if each), ())
-    # A prompt names its game, except where that is the question.
-    game = None if subject.task.category == "identification" else subject.frame.game
+    # A prompt names its game, unless it or a later turn asks for the name.
+    unnamed = subject.task.category == "identification" or subject.task.conversation
+    game = None if unnamed else subject.frame.game
     scene = _seen(pictures, subject.scale, game)
     return None if scene is None else subject.task.truth(scene)
 
@@ -91,13 +92,11 @@ def _seen(pngs: tuple[bytes, ...], scale: int, game: str | None) -> Scene | None
     pictures = [decode(png)[::scale, ::scale] for png in pngs]
     sizes = {picture.shape[1::-1] for picture in pictures}
     scenes = []
-    for name in GAMES.names():
-        if game not in (None, name):
-            continue
+    for name in GAMES.names() if game is None else [game]:
         try:
             known = GAMES.get(name)
         except InputError:
-            continue  # a broken plug-in breaks nothing else
+            continue  # a user's own game, or a broken plug-in
         if known.read_pictures and sizes == {known.size}:
             scenes.append(known.read_pictures(pictures))
     found = [scene for scene in scenes if scene is not None]

@@ -23,7 +23,8 @@ _OTHER_SENSE = re.compile(
     r"""\b(?:
     (?:(?:pick|eat|gobbl|end|set|sett|open|free|clear|clean|line|lin|catch|speed|sum|mop|scoop
         |rack|giv|show|follow|back|power|com|us|mess|slow|track|hunt|chas|narrow|break|calm|shut
-        |shoot|keep|knock|upside)(?:e|s|es|ed|ing)?[ -](?:(?:it|them|her|this)\ )?)(?P<particle>up|down)
+        |shoot|keep|knock|upside)
+        (?:e|s|es|ed|ing)?[ -](?:(?:it|them|her|this)\ )?)(?P<particle>up|down)
     |(?:(?:pellets?|dots?|lives|life|ghosts?|eggs?|time|nothing|none|bricks?)\ (?:(?:that|which)
         \ )?(?:are\ |still\ )*|(?:only|one|no|last|few|two|three)\ (?:\w+\ )?(?:moves?|options?
         |ways?|choices?|directions?|paths?|routes?|exits?)\ |(?:has|have|had|been|what's)\ )
@@ -33,11 +34,12 @@ _OTHER_SENSE = re.compile(
     |(?P<proper>right)(?=\ (?:answer|choice|thing|call|decision|moment|time|move)\b)
     |(?:that's|that\ is|all|you're|you\ are|looks|sounds)\ (?P<correct>right)(?=$|,)
     |the\ (?P<fitting>right)(?=\ (?:way|direction|one|action|option|path|route)\b)
+    |stay(?=\ (?!still|put|in\ place|where|here|and|because|since|for\ now)[a-z])
     |(?P<along>up|down)(?=\ (?:against|to\ (?:you|her|\d))\b)
     )\b""",
     re.X,
 )
-_SENSE_HINT = re.compile(r"\w[ -](?:up|down|left|right)\b|right |up ")
+_SENSE_HINT = re.compile(r"\w[ -](?:up|down|left|right)\b|right |up |stay ")
 
 
 class Vocabulary:

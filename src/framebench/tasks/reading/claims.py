@@ -79,7 +79,8 @@ HEDGE = re.compile(
 )
 CONDITION = re.compile(
     r"\b(?:if(?! i (?:had to|have to|must|were|was)\b)|unless|whether(?! or not)|in case|assuming|suppos\w+"
-    r"|provided|otherwise|depending|as long as|^(?:were|should|had) (?:the|a|she|it))\b"
+    r"|provided|otherwise|depending|as long as"
+    r"|^(?:were|should|had) (?:the|a|she|it))\b"
 )
 NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|nor|none|without|nothing|unable)\b|n't\b")
 CONCLUSION = re.compile(

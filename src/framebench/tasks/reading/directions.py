@@ -279,7 +279,7 @@ def _clauses(text: str, in_field: bool, topic: Topic) -> Iterator[tuple[str, boo
                 continue
             if bare and last is False and re.search(r"\b(?:only|just)\b", words):
                 verdict = True
-            elif bare and NEGATION.search(words):
+            elif verdict is None and bare and NEGATION.search(words):
                 verdict = False if last is None else not last
             elif verdict is None and (bare or in_field) and not topic.beside.search(words):
                 opens_list = bare and text.startswith(clause) and len(ways) > 1

@@ -129,7 +129,8 @@ EXPLAINED = _pattern(
 )
 PREDICATE = _pattern(rf"{_THING} ?(?:is|are|'s|has|have|would|will|leads?|looks|seems|isn't)\b")
 LATER = _pattern(
-    r"\b(?:then|after(?:wards?)?|later|eventually|subsequently|once(?! again)|when|whenever|until|from there"
+    r"\b(?:then|after(?:wards?)?|later|eventually|subsequently"
+    r"|once(?! again)|when|whenever|until|from there"
     r"|followed by|at the next|next time|earlier|previously|usually|normally|often|typically"
     r"|^next(?=,)|^(?:do not|don't|never)(?=,)"
     r"|alternatively|sometimes)\b(?! (?:looking|analy|examin|consider|review|weigh|check|careful))"

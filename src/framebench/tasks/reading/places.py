@@ -59,6 +59,7 @@ _SIDE_RUN = (
     rf"{_ANY_SIDE}(?:(?:,? and |,? or |, |[-/ ])(?:(?:slightly|a bit|to|the) )*{_ANY_SIDE})*"
 )
 _RELATION = re.compile(
+    r"(?<!top.)(?<!bottom.)(?<!upper.)(?<!lower.)(?<!middle.)(?<!cent...)"
     rf"(?P<sides>{_SIDE_RUN})(?: side)?(?P<of> of| from| than)? (?:(?:the|an?|nearest|closest) )*"
     rf"(?P<anchor>{MARK}|her\b|him\b|you\b|it\b|scenery|cent(?:re|er)\b|middle\b)"
     rf"|(?:(?P<also>{_SIDE_RUN}) and (?:slightly )?(?:to|on) )?(?:her|your|(?:the )?#player's) "

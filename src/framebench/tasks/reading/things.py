@@ -22,6 +22,8 @@ MARK = r"#[a-z0-9/+-]*[a-z0-9]"
 """A thing in marked text: "#kind", "#kind/name+name" or "#foreign/word"."""
 
 _SIMILE = re.compile(r"\b(?:like|resembl\w+|shape of) (?:an? )?(?:\w+ )?#foreign/[\w-]+")
+# Where "paddle" alone means the player, "the opponent's paddle" does not.
+_OWNED = re.compile(rf"({MARK})(?:'s)? #player\b")
 _DENIAL = re.compile(
     rf"(?:not|n't) (?:see|find|spot) (?:(?:the|an?|any|one|some|and|or|{MARK}),?(?: |$))+$|"
     rf"(?:{NEGATION.pattern})(?! only)(?:(?!\b(?:but|only|just|though|although|while|however|except"
@@ -105,7 +107,8 @@ class Things:
         )
 
     def marked(self, text: str) -> str:
-        return _SIMILE.sub("", self._phrase.sub(self._mark, text.replace("#", " ")))
+        text = self._phrase.sub(self._mark, text.replace("#", " "))
+        return _OWNED.sub(r"\1", _SIMILE.sub("", text))
 
     def names(self, kind: str, text: str) -> list[str]:
         """The names of this kind (its colours) in a text."""

@@ -99,7 +99,7 @@ class Objects(Rule):
     def truth(self, scene: Scene) -> Answer | None:
         kinds = self.lexicon[scene.game].optional_kinds
         unlabelled = scene.pellets is None and {"pellet", "power-pellet"}.intersection(kinds)
-        if not kinds or unlabelled or "others" in scene.unsettled:
+        if not kinds or not scene.objects or unlabelled or "others" in scene.unsettled:
             return None
         return sorted(visible_kinds(scene).intersection(kinds))
 

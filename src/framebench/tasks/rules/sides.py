@@ -68,9 +68,7 @@ class NearestObject(Rule):
         return SIDES[target.axis if target else "both"]
 
     def read(self, sentences: Sequence[Sentence], cut: bool, game: str) -> Answer | None:
-        target = self.target(game)
-        if target is None:
-            return None
+        target = self.target(game) or _GHOST
         return read_side(sentences, self.things(game), target.kind, SIDES[target.axis], self.label)
 
     def fields(self, answer: Answer, game: str) -> dict[str, Value]:
