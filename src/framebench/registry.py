@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import threading
+from functools import cached_property
 from importlib import metadata
 from typing import Generic, TypeVar
 
@@ -45,7 +46,7 @@ class Registry(Generic[T]):
         self._scan()
         key = canonical(name)
         if key not in self._items:
-            plugin = self._plugins().get(key)
+            plugin = self._plugins.get(key)
             if plugin is None:
                 raise unknown_name(self._kind, name, self.names())
             try:
@@ -60,8 +61,9 @@ class Registry(Generic[T]):
     def names(self) -> list[str]:
         """Every name, plug-ins included, sorted."""
         self._scan()
-        return sorted({*self._items, *self._plugins()})
+        return sorted({*self._items, *self._plugins})
 
+    @cached_property
     def _plugins(self) -> dict[str, metadata.EntryPoint]:
         return {canonical(point.name): point for point in metadata.entry_points(group=self._group)}
 
