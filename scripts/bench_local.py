@@ -78,17 +78,19 @@ def clocks() -> tuple[float, float]:
 async def compare(backend: str, name: str, requests: list[Request], frames: int) -> bool:
     model: Any = resolve_model(f"{backend}:{name}", ModelSettings(dtype="float32"))
     await model.answer([Request(messages=(Message("user", ("Hello",)),), max_tokens=2)])
-    size, ours = model.info.group_size, []
+    size, replies = model.info.group_size, []
     start = clocks()
     for first in range(0, len(requests), size):
-        ours += [reply.text for reply in await model.answer(requests[first : first + size])]
+        replies += await model.answer(requests[first : first + size])
     middle = clocks()
     theirs = [plain(backend, model._answerer.engine, request) for request in requests]
     end = clocks()
     await model.close()
 
-    same = sum(one == other for one, other in zip(ours, theirs, strict=True))
+    same = sum(reply.text == text for reply, text in zip(replies, theirs, strict=True))
     print(f"{backend}:{name}, {frames} frames, {len(requests)} questions, {same} same answers")
+    lengths = [reply.usage.output_tokens for reply in replies]
+    print(f"{sum(lengths) / len(lengths):.0f} tokens a reply, {max(lengths)} at most")
     ratios = []
     for clock, unit in enumerate(("CPU", "wall")):
         shared, alone = middle[clock] - start[clock], end[clock] - middle[clock]

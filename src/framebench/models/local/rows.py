@@ -10,9 +10,9 @@ import numpy as np
 from framebench.errors import FramebenchError
 from framebench.models.local.engine import Logits
 
-_LOOP_EVIDENCE = 10
+_LEAST_REPEAT = 3
+_FULL_REPEAT = 12
 _LONGEST_LOOP = 300
-_GUESSES = 24
 
 
 @dataclass(eq=False)
@@ -37,13 +37,22 @@ class Writing:
         return None if self.stopped or len(self.tokens) >= self.limit else token
 
     def guess(self) -> list[int]:
-        """The next tokens if the reply is going round in a loop, as small models' often do."""
-        tokens, tail = self.tokens, self.tokens[-_LOOP_EVIDENCE:]
-        for period in range(1, min(_LONGEST_LOOP, len(tokens) - _LOOP_EVIDENCE) + 1):
-            if tokens[-period - _LOOP_EVIDENCE : -period] == tail:
-                count = min(_GUESSES, self.limit - len(tokens) - 1)
-                return list(islice(cycle(tokens[-period:]), count))
-        return []
+        """The next tokens if the reply is repeating itself, as small models' often do.
+
+        The longer the repeat so far, the more are guessed: a wrong guess wastes a little work.
+        """
+        tokens = self.tokens
+        periods = range(1, min(_LONGEST_LOOP, len(tokens)))
+        period = max(periods, key=self._repeated, default=None)
+        if period is None or self._repeated(period) < _LEAST_REPEAT:
+            return []
+        count = min(2 * self._repeated(period), self.limit - len(tokens) - 1)
+        return list(islice(cycle(tokens[-period:]), count))
+
+    def _repeated(self, period: int) -> int:
+        """How many of the last tokens equal those `period` places before them."""
+        tokens, most = self.tokens, min(_FULL_REPEAT, len(self.tokens) - period)
+        return next((n for n in range(most) if tokens[-1 - n] != tokens[-1 - n - period]), most)
 
 
 @dataclass(eq=False)
