@@ -101,10 +101,12 @@ class Sheet:
             round(player.y - (player.height - 1) / 2),
         )
         body[max(top, 0) : top + player.height, max(left, 0) : left + player.width] = True
-        taken = self._kept | self._spread(body)
+        spared = self._spread(body)
+        taken = self._kept | spared
         # Bars first: they have to touch the wall that they stand for, and an arrow can give way.
         for shape, way in sorted(zip(shapes, DIRECTIONS, strict=True), reverse=True):
-            _, area, piece = self._place(shape, way, size, taken)
+            # A dot that gave way to a pellet would point out a corridor.
+            _, area, piece = self._place(shape, way, size, spared if shape == "dot" else taken)
             drawn = (piece != CLEAR) & ~taken[area]
             self.ink[area][drawn] = piece[drawn]
             taken[area] |= drawn

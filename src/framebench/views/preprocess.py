@@ -74,6 +74,7 @@ def preprocess(
     whole = chosen.name in (*MARKINGS, *_NEED_NO_PLAYER)
     source = picture if whole or sight is None else sight.picture
     scale = _checked_scale(source, scale)
+    png: bytes | None
     if sight and (marking := MARKINGS.get(chosen.name)):
         png, note = marking.draw(Sheet(picture, None, sight, scale), sight, scene), marking.note
     else:

@@ -149,10 +149,11 @@ def _board(picture: Picture) -> _Board | None:
     shown = _cut(np.ones_like(lines), left, top)
     lined = cells[:, :, 2:-2, 2:-2].sum(axis=(2, 3)) >= np.where(shown.all(axis=(2, 3)), 4, 1)
     # The door is a pale bar right across a gap in a wall, wider than any sprite or pellet.
-    pale = _cut(np.minimum(np.minimum(red, green), blue) > 70, left, top)[:, :, 7:9].any(axis=2)
-    doors = pale.all(axis=2) & ~lined & np.roll(lined, 1, axis=1) & np.roll(lined, -1, axis=1)
+    pale = _cut(np.minimum(np.minimum(red, green), blue) > 70, left, top)
+    barred = (pale[:, :, 7] | pale[:, :, 8]).all(axis=2)
+    doors = barred & ~lined & np.roll(lined, 1, axis=1) & np.roll(lined, -1, axis=1)
     # Of a cell at the edge, too little may show to reach its lines. It is taken for its neighbour.
-    known = shown[:, :, 3:-3, 3:-3].any(axis=(2, 3))
+    known = np.asarray(shown[:, :, 3:-3, 3:-3].any(axis=(2, 3)))
     lit = _cut(lines | (brightest_channel(picture) > 200), left, top)
     walls = lined | _enclosed(lit, shown, lined, known)
     rows, columns = np.flatnonzero(known.any(axis=1)), np.flatnonzero(known.any(axis=0))

@@ -84,6 +84,7 @@ _BLOCK_WIDTH, _BLOCKS_ACROSS, _TOP = 4, 40, 2
 _BOTTOM = _TOP + CELL_HEIGHT * len(ROW_Y)
 _HOUSE, _THIN = slice(17, 23), 5
 """In the middle, the roof and the floor of the ghosts' house are only this many lines thick."""
+_POWER_HEIGHT = 7
 _FIELD = Box(0, 1, WIDTH, MAZE_HEIGHT)
 
 _FLOOR_TOLERANCE, _PLAYER_TOLERANCE = 45, 55
@@ -154,7 +155,7 @@ def _board(picture: Picture) -> _Board | None:
     # Of each block only the inside is read: its rim is blurred in a rescaled picture.
     cut = picture[_TOP:_BOTTOM].reshape(len(ROW_Y), CELL_HEIGHT, _BLOCKS_ACROSS, _BLOCK_WIDTH, 3)
     insides = cut[:, 1:-1, :, 1:-1]
-    solid = (~near(insides, floor, _FLOOR_TOLERANCE)).all(axis=(1, 3))
+    solid = near(insides, floor, _FLOOR_TOLERANCE).sum(axis=(1, 3)) == 0
     if not 0.15 < solid.mean() < 0.55 or (solid != solid[:, ::-1]).mean() > 0.1:
         return None
     wall = np.median(insides[:, 4, :, 0][solid], axis=0)
@@ -192,7 +193,7 @@ def _walls(insides: Picture, ground: Field, paints: Field) -> tuple[Mask, Mask]:
     walls = np.zeros((HEIGHT, WIDTH), dtype=np.bool_)
     walls[1:MAZE_HEIGHT] = True
     walls[_TOP:_BOTTOM] = bands.reshape(-1, _BLOCKS_ACROSS).repeat(_BLOCK_WIDTH, axis=1)
-    return bands.any(axis=1), walls
+    return bands[:, 0] | bands[:, -1], walls
 
 
 def _player(picture: Picture, board: _Board) -> GameObject | None:
@@ -265,14 +266,16 @@ def _fruit(field: Picture, loose: Mask, maze: Maze) -> Iterator[GameObject]:
 
 
 def _unlike_pellets(loose: Mask) -> Mask:
-    """The pear has the colour of the last maze. It is what is too tall and wide for a pellet."""
+    """The pear has the colour of the last maze, but is taller than a power pellet."""
     from skimage.morphology import opening
 
-    tall: Mask = opening(loose, np.ones((3, 1), dtype=np.bool_))
-    for box in blobs(tall, least=1):
-        if box[1].stop - box[1].start <= _BLOCK_WIDTH and tall[box].all():
-            tall[box] = False
-    return tall
+    unlike = np.zeros_like(loose)
+    # The opening takes off the flat pellets that touch it.
+    tall = opening(loose, np.ones((3, 1), dtype=np.bool_))
+    for box in blobs(tall, least=sprites.FEWEST_PIXELS["fruit"] // 2):
+        if box[0].stop - box[0].start > _POWER_HEIGHT:
+            unlike[box] = tall[box]
+    return unlike
 
 
 def _pellets(loose: Mask, covered: Mask, maze: Maze) -> Iterator[Pellet]:
