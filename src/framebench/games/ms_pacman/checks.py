@@ -33,8 +33,7 @@ def against_pixels(scene: Scene, picture: Picture) -> Iterator[Disagreement]:
     walls = exactly(field, MAZES[scene.maze].wall)
     yield from _sprites(scene, field, walls)
     drawn = _pellets_drawn(walls)
-    labelled = {(p.x, p.y, p.power) for p in scene.pellets or () if p.visible}
-    for x, y, _ in sorted(drawn ^ labelled)[:1]:
+    for x, y in _pellet_differences(scene, drawn, walls)[:1]:
         yield Disagreement("pellets", f"the pixels and the labels differ at ({x}, {y})")
     her = scene.player
     if her is None or not (8 <= her.x <= WIDTH - 9 and 6 <= her.y <= MAZE_HEIGHT - 8):
@@ -153,6 +152,28 @@ def _pellets_drawn(walls: Mask) -> set[tuple[float, float, bool]]:
         y = tops[row] + lines[0] + 3 if power else ROW_Y[row]
         pellets.add((float(xs[column]), float(y), power))
     return pellets
+
+
+def _pellet_differences(
+    scene: Scene, drawn: set[tuple[float, float, bool]], walls: Mask
+) -> list[tuple[float, float]]:
+    """Where the pellets drawn are not those labelled visible.
+
+    What shows of a pellet under a sprite has any shape, so there it need only be listed.
+    """
+    pellets = scene.pellets or ()
+    shown = [(thing.x, thing.y) for thing in scene.objects if thing.visible]
+    labelled = {(pellet.x, pellet.y, pellet.power) for pellet in pellets if pellet.visible}
+
+    def partly_hidden(x: float, y: float) -> bool:
+        return any(
+            sprites.overlap((x, y), (pellet.x, pellet.y), 1, 6)
+            and any(sprites.overlap((pellet.x, pellet.y), sprite, 6, 8.5) for sprite in shown)
+            and walls[sprites.box(pellet.x, pellet.y)][:, 2:6].any()
+            for pellet in pellets
+        )
+
+    return sorted((x, y) for x, y, _ in drawn ^ labelled if not partly_hidden(x, y))
 
 
 def _walled(walls: Mask, her: GameObject, direction: str) -> bool:
