@@ -179,3 +179,10 @@ def test_the_seeded_player_clears_a_fresh_maze_and_its_moments_can_be_labelled()
     assert not list(game.check(moment))
     game.draw(game.replay())
     assert game.emulator.ram() == before
+
+
+def test_the_leading_frames_of_the_recipes_have_not_changed():
+    """If this fails on purpose, capture frames/maze-chase*.yaml again and pin their digests."""
+    core("snes9x")
+    digest = small_set("maze-chase", frames=10, twins=True).digest
+    assert digest == "522000ef099b4fc222f2b7fb92db53c767ee591fe47d8997d673c62261c341dd"
