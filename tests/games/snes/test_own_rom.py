@@ -103,6 +103,7 @@ def test_a_saved_state_is_where_episodes_start():
     own = own_rom(state=game.emulator.save())
     own.prepare(None)
     assert read_situation(own.emulator.ram()).cell == (5, 5)
+    assert own.position() == (87.5, 103.5)
 
 
 def test_start_is_tried_when_nothing_says_how_to_begin():

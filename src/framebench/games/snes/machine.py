@@ -38,6 +38,10 @@ class ProfiledMachine(Machine):
     def score(self) -> int | None:
         return self._count(self.profile.score)
 
+    def position(self) -> tuple[float, float] | None:
+        player, ram = self.profile.player, self.emulator.ram()
+        return (player.x.read(ram), player.y.read(ram)) if player else None
+
     def _count(self, value: Value | None) -> int | None:
         return round(value.read(self.emulator.ram())) if value else None
 
