@@ -1,7 +1,6 @@
 """What requests cost: prices that the user sets, and token counts guessed before sending."""
 
 import math
-import struct
 from pathlib import Path
 from typing import Annotated
 
@@ -90,7 +89,7 @@ def _pair(text: str) -> Price:
 
 
 def _picture_tokens(png: bytes, info: ModelInfo) -> int:
-    width, height = struct.unpack(">II", png[16:24])
+    width, height = int.from_bytes(png[16:20]), int.from_bytes(png[20:24])
     if not (info.backend == "openai" and info.id.startswith("gpt-4o")):
         return math.ceil(width / 28) * math.ceil(height / 28)
     # GPT-4o shrinks a picture to 2048 on its long side and 768 on its short one, then tiles it.

@@ -99,7 +99,8 @@ class Answerer:
         groups = list(self._by_trunk(jobs))
         trunks = {trunk for trunk, _ in groups}
         earlier = {trunk: tree for trunk, tree in earlier.items() if trunk in trunks}
-        wave, held = Wave(self.engine, self._check_stop), {}
+        wave = Wave(self.engine, self._check_stop)
+        held: dict[_Trunk, Tree] = {}
         for trunk, group in groups:
             if wave.size() > _WAVE_TOKENS:
                 wave.run()

@@ -1,6 +1,6 @@
 """What a runtime must do for a local model. Everything else is common to all runtimes."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -21,7 +21,7 @@ class Engine(Protocol):
     tokenizer: Any
     template: str
     """The chat template's source, or nothing."""
-    stop_tokens: Collection[int]
+    stop_tokens: frozenset[int]
     context: int | None
     """The most tokens that prompt and reply may have together."""
     image_token: str | None

@@ -73,7 +73,7 @@ class HfEngine:
         self.template = str(processor.chat_template or "")
         ends = model.generation_config.eos_token_id
         ends = [*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id]
-        self.stop_tokens = frozenset(token for token in ends if token is not None)
+        self.stop_tokens = frozenset(int(token) for token in ends if token is not None)
         self._text_config = text = model.config.get_text_config()
         self.context: int | None = getattr(text, "max_position_embeddings", None)
         exact = model.config.model_type in _TREE_MODELS and _attends_to_all(text)

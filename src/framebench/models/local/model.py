@@ -123,7 +123,7 @@ class LocalModel:
     ) -> None:
         self.info = info
         self._settings = settings
-        self._load = lambda: load(fetch(checkpoint, settings))
+        self._load: Callable[[], Engine] = lambda: load(fetch(checkpoint, settings))
         self._answerer: Answerer | None = None
         self._worker: _Worker | None = None
         self._abandoned = threading.Event()

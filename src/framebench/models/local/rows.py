@@ -28,9 +28,8 @@ class Writing:
     def pick(self, logits: Logits) -> int | None:
         """The token to feed next, or None when the reply is over."""
         _check(logits)
-        if self.temperature:
-            logits = logits + self.temperature * self.rng.gumbel(size=len(logits))
-        token = int(logits.argmax())
+        noise = self.temperature * self.rng.gumbel(size=len(logits)) if self.temperature else 0.0
+        token = int(np.argmax(logits + noise))
         self.stopped = token in self.stop_tokens
         if not self.stopped:
             self.tokens.append(token)
