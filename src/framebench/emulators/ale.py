@@ -1,12 +1,21 @@
 """The Atari 2600, through the Arcade Learning Environment. Its wheel holds the ROMs."""
 
 import hashlib
+import re
+from contextlib import suppress
 from typing import Any
 
 from framebench.errors import InputError
 from framebench.pictures import Picture
 
 RAM_SIZE = 128
+
+# A state is a header, the console (the ROM's MD5, a random generator as text, then each chip by
+# name) and a trailer. Every text has its length before it, in four bytes.
+_CONSOLE_LENGTH_AT, _AROUND_CONSOLE = 24, 36
+_ROM_NAME = slice(28, 74)
+_GENERATOR_LENGTH_AT = 78
+_CHIP_NAME = re.compile(rb"[\x03-\x20]\0\0\0(?:M65|TIA|Cartridge)")
 
 
 class Atari:
@@ -29,6 +38,7 @@ class Atari:
         self._ale.setInt("random_seed", 0)
         self._ale.setFloat("repeat_action_probability", 0.0)
         self._ale.loadROM(str(path))
+        self._layout = _Layout(self.save())
         self._actions = {
             _hyphenated(name): action for name, action in ale_py.Action.__members__.items()
         }
@@ -66,12 +76,13 @@ class Atari:
         return state
 
     def restore(self, state: bytes) -> None:
-        try:
-            self._ale.restoreState(self._state_type(state))
-        except (RuntimeError, ValueError, SystemError, MemoryError):
-            raise InputError(
-                f"This is not a state of this game under {self.version}. Capture the frames again."
-            ) from None
+        if self._layout.fits(state):
+            with suppress(RuntimeError, ValueError, SystemError):
+                self._ale.restoreState(self._state_type(state))
+                return
+        raise InputError(
+            f"This is not a state of this game under {self.version}. Capture the frames again."
+        )
 
     def lives(self) -> int:
         """Lives left, as ALE reads them."""
@@ -79,6 +90,31 @@ class Atari:
 
     def game_over(self) -> bool:
         return bool(self._ale.game_over())
+
+
+class _Layout:
+    """Where a state gives lengths. ALE allocates whatever they say, gigabytes for a damaged one."""
+
+    def __init__(self, sound: bytes) -> None:
+        chips = _chips(sound)
+        self._rom, self._size = sound[_ROM_NAME], len(chips)
+        self._names = [(match.start(), match[0]) for match in _CHIP_NAME.finditer(chips)]
+
+    def fits(self, state: bytes) -> bool:
+        chips = _chips(state)
+        return (
+            _length(state, _CONSOLE_LENGTH_AT) == len(state) - _AROUND_CONSOLE
+            and (state[_ROM_NAME], len(chips)) == (self._rom, self._size)
+            and all(chips.startswith(name, place) for place, name in self._names)
+        )
+
+
+def _chips(state: bytes) -> bytes:
+    return state[_GENERATOR_LENGTH_AT + 4 + _length(state, _GENERATOR_LENGTH_AT) :]
+
+
+def _length(state: bytes, place: int) -> int:
+    return int.from_bytes(state[place : place + 4], "little")
 
 
 def _hyphenated(name: str) -> str:
