@@ -63,7 +63,7 @@ def main() -> int:
 
     print(f"{len(frames):,} frames. Each cell is reported/planted, in percent of failed moves.")
     print("".join(f"{cause:>12}" for cause in CAUSES), "   off  model")
-    errors, diagnosed = [], 0
+    errors, covered, diagnosed = [], [], 0
     for seed in range(args.seeds):
         for faults in PLANTED:
             model = Simulated(read_faults(faults), seed)
@@ -74,6 +74,10 @@ def main() -> int:
                 for c in CAUSES
             ]
             errors.append(max(abs(found - true) for found, true in pairs))
+            covered += [
+                share.low <= planted[cause] / planted.total() <= share.high
+                for cause, share in blame.shares.items()
+            ]
             cells = "".join(f"{f'{found * 100:.1f}/{true * 100:.1f}':>12}" for found, true in pairs)
             print(cells, f"{errors[-1] * 100:6.1f}  {faults}", flush=True)
         for name in GUESSERS:
@@ -82,6 +86,7 @@ def main() -> int:
             print(f"{name}: {outcome}")
     within = sum(error <= TOLERANCE for error in errors)
     print(f"{within} of {len(errors)} within 5 points; the worst is {max(errors) * 100:.1f} off.")
+    print(f"{sum(covered)} of {len(covered)} intervals hold the planted share.")
     return int(within < len(errors) or diagnosed > 0)
 
 

@@ -56,7 +56,9 @@ def test_two_views_of_one_run():
 
 @pytest.mark.parametrize("others", [FRAMES[20:40], [replace(f, image=b"new") for f in FRAMES[:20]]])
 def test_runs_on_other_frames_are_refused_even_under_the_same_ids(others):
-    with pytest.raises(InputError, match="share no frame"):
+    with pytest.raises(
+        InputError, match=r"not comparable: they (share no frame|give the same ids)"
+    ):
         compare(ScriptedRun(FRAMES[:20], right), ScriptedRun(others, right))
 
 

@@ -106,7 +106,7 @@ def _missing(ledger: Ledger) -> str | None:
     if lacking := [
         f"{task} under {view}" for view, task in needed if (view, task) not in ledger.columns
     ]:
-        return f"the run has no {' and no '.join(lacking)}; `framebench diagnose` asks for them"
+        return f"the run has no {' and no '.join(lacking)}; use framebench diagnose"
     return None
 
 
@@ -130,8 +130,12 @@ def _shares(
 
     def scaled(parts: _Parts) -> dict[Cause, Floats]:
         each = _ratio(1 - unanswered, sums.raw.right_hits + sums.raw.wrong_hits)
-        return {"format": unanswered} | {
-            cause: getattr(parts, cause) * each for cause in CAUSES[1:5]
+        return {
+            "format": unanswered,
+            "perception": parts.perception * each,
+            "reasoning": parts.reasoning * each,
+            "both": parts.both * each,
+            "ignored": parts.ignored * each,
         }
 
     point = scaled(_parts(sums, strict=True))
@@ -187,7 +191,7 @@ def _text_hits(sums: Tally[Floats]) -> Floats:
     # If the two tellings fail on the same frames, the fault sticks to those frames. There the raw
     # hits need no estimate, and this term swaps it for their count.
     if _is_clear(sums.text_twice - 1.5 * raw.right * told * retold, _LIKELY):
-        return np.maximum(hits + sums.raw_lead, 0)
+        return np.maximum(hits + sums.raw_and_one / 2 - sums.text_alone, 0)
     return hits
 
 
@@ -200,7 +204,7 @@ def _misled(sums: Tally[Floats], text: Floats, *, heeded: bool) -> Floats:
     own, state = sums.own, sums.state
     rate = _ratio(own.phantom_hits, own.wrong) - _ratio(state.phantom_hits, state.wrong)
     measured = sums.raw.wrong * rate
-    implied = sums.risk * (1 - _ratio(text, sums.walls)).clip(0)
+    implied: Floats = sums.risk * (1 - _ratio(text, sums.walls)).clip(0)
     if _differ(measured, implied, _LIKELY) and (heeded or measured[0] > implied[0]):
         return measured
     return implied

@@ -125,22 +125,15 @@ def _view_pairs(a: RunInfo, b: RunInfo, views: tuple[str, str] | None) -> list[t
 
 def _shared(a: Ledger, b: Ledger) -> _Shared:
     """An id is not enough: two captures may give one id to different frames."""
-    in_b = {(f.id, f.fingerprint): n for n, f in enumerate(b.facts) if b.headline[n]}
-    pairs = [
-        (number, in_b[key])
-        for number, facts in enumerate(a.facts)
-        if (key := (facts.id, facts.fingerprint)) in in_b
-    ]
-    if not pairs:
+    in_b = {facts.id: number for number, facts in enumerate(b.facts) if b.headline[number]}
+    pairs = [(number, in_b[facts.id]) for number, facts in enumerate(a.facts) if facts.id in in_b]
+    clash = any(a.facts[one].fingerprint != b.facts[other].fingerprint for one, other in pairs)
+    if clash or not pairs:
         first, second = (ledger.run.info.dataset.digest[:12] for ledger in (a, b))
-        where = (
-            "different parts of one dataset"
-            if first == second
-            else f"datasets {first} and {second}"
-        )
+        cause = "they give the same ids to different frames" if clash else "they share no frame"
+        where = "parts of one dataset" if first == second else f"datasets {first} and {second}"
         raise InputError(
-            f"These runs are not comparable: they share no frame ({where}). "
-            "Run both on the same --dataset."
+            f"These runs are not comparable: {cause} ({where}). Run both on the same --dataset."
         )
     both = np.array(pairs, dtype=np.intp)
     return _Shared(a, b, both[:, 0], both[:, 1])

@@ -39,8 +39,9 @@ class Tally(NamedTuple, Generic[T]):
     """The chance of a wall for a move drawn from the directions that it called open."""
     text_twice: T
     """Where the account is right, hits under both text views."""
-    raw_lead: T
-    """Of the frames with two hits in three views: half of those where one is raw, less the rest."""
+    raw_and_one: T
+    text_alone: T
+    """Hits under two of the three views: raw and one text view, or the two text views."""
     raw: Rung[T]
     own: Rung[T]
     state: Rung[T]
@@ -95,7 +96,8 @@ def tally(moves: Moves) -> Tally[Mask]:
         named_walls=np.bitwise_count(~truth & ~named & 15) * wrong,
         risk=phantoms / np.bitwise_count(named & 15).clip(1),
         text_twice=twice,
-        raw_lead=(once & raw.right_hits) / 2 - (twice & ~raw.right_hits),
+        raw_and_one=once & raw.right_hits,
+        text_alone=twice & ~raw.right_hits,
         raw=raw,
         own=own,
         state=state,

@@ -1,7 +1,7 @@
 """Student's t distribution, for any positive degrees of freedom.
 
 SciPy has it, and the tests hold this module to SciPy's values. But importing `scipy.special`
-takes longer than summarising thousands of replies, and every `eval` would pay for it.
+takes as long as summarising a thousand replies, and every `eval` would pay for it.
 """
 
 import math

@@ -75,7 +75,8 @@ def _cause(
     elif not first.found:
         claim = f"Under {first.view}, its moves cannot be told from chance."
     else:
-        claim = f"Its moves are {'better' if first.difference.value > 0 else 'worse'} than chance."
+        better = "better" if first.difference.value > 0 else "worse"
+        claim = f"The moves that it gives are {better} than chance."
     return Finding(claim=claim, support=support, evidence={"signal": first.difference})
 
 

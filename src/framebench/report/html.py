@@ -90,7 +90,6 @@ def _render(sections: list[_Section], script: str) -> str:
         loader=jinja2.FunctionLoader(_asset),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        optimized=False,  # The template is rendered once, so folding constants never pays.
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -212,9 +212,10 @@ def _leaderboard(group: list[tuple[str, Summary]]) -> Table:
         for _, summary in reversed(group)
         for one in summary.scores
         if one.view == first.main_view
-        if one.role == "decision" or (one.role, one.metric) == ("perception", "correct")
+        if one.role in ("decision", "perception")
+        if one.task == MOVE or one is summary.score(one.task)
     }
-    keys = sorted(asked, key=lambda key: asked[key].role != "decision")
+    keys = sorted(asked, key=lambda key: (key[0] != MOVE, asked[key].role != "decision"))
 
     def found(summary: Summary) -> list[Estimate | None]:
         scores = (summary.score(task, metric=metric) for task, metric in keys)

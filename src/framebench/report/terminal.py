@@ -1,6 +1,7 @@
 """Scorecards and comparisons, for a terminal 80 columns wide or for a pipe."""
 
 import sys
+import textwrap
 from collections.abc import Iterable
 from typing import TextIO
 
@@ -71,8 +72,9 @@ def print_comparison(comparison: Comparison, file: TextIO | None = None) -> None
         "seen (2 points at least) four times in five.",
         "dim",
     )
-    for task, reason in comparison.left_out.items():
-        page.say(f"Not compared: {task} ({reason}).", "yellow")
+    for reason in dict.fromkeys(comparison.left_out.values()):
+        tasks = [task for task, why in comparison.left_out.items() if why == reason]
+        page.say(f"Not compared ({reason}): {', '.join(tasks)}.", "yellow")
 
 
 class _Page:
@@ -129,7 +131,7 @@ class _Page:
 
 
 def _lines(cells: list[str], widths: list[int], labels: int) -> Iterable[list[str]]:
-    folded = [chop_cells(cell, width) for cell, width in zip(cells, widths, strict=True)]
+    folded = [_folded(cell, width) for cell, width in zip(cells, widths, strict=True)]
     for depth in range(max(map(len, folded))):
         parts = [pieces[depth] if depth < len(pieces) else "" for pieces in folded]
         pads = [" " * (width - cell_len(part)) for part, width in zip(parts, widths, strict=True)]
@@ -137,3 +139,9 @@ def _lines(cells: list[str], widths: list[int], labels: int) -> Iterable[list[st
             part + pad if place < labels else pad + part
             for place, (part, pad) in enumerate(zip(parts, pads, strict=True))
         ]
+
+
+def _folded(cell: str, width: int) -> list[str]:
+    if cell_len(cell) <= width:
+        return [cell]
+    return [piece for line in textwrap.wrap(cell, width) for piece in chop_cells(line, width)]
