@@ -5,6 +5,7 @@ import dataclasses
 import json
 import shutil
 from collections import Counter
+from itertools import accumulate
 from pathlib import Path
 
 import pytest
@@ -274,7 +275,10 @@ def test_worked_examples_are_true_and_come_from_no_episode_under_test():
 
 def test_groups_are_filled_and_keep_a_pictures_questions_together():
     model = Recorder(true_reply, group_size=16)
-    api.evaluate(model, frames_folder(), limit=10)
+    steps = []
+    api.evaluate(model, frames_folder(), limit=10, progress=lambda *step: steps.append(step))
+    done = accumulate(map(len, model.calls), initial=0)
+    assert steps == [(n, len(model.requests)) for n in done]
     assert 8 < max(map(len, model.calls)) <= 16
     calls_by_picture = Counter(png for call in model.calls for png in {r.pictures for r in call})
     assert set(calls_by_picture.values()) == {1}

@@ -6,7 +6,7 @@ import hashlib
 import json
 import math
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from framebench.models.model import ModelInfo, NoReplyError, Request
@@ -46,14 +46,14 @@ class Asker:
         journal: Journal,
         parts: Parts,
         cache: ReplyCache | None = None,
-        on_entry: Callable[[Entry], None] | None = None,
+        on_entries: Callable[[Sequence[Entry]], None] | None = None,
     ) -> None:
         self.sender = sender
         self._info = info
         self._journal = journal
         self._parts = parts
         self._cache = cache if info.cacheable else None
-        self._on_entry = on_entry
+        self._on_entries = on_entries or (lambda entries: None)
         self.outdated = 0
         """How many journalled replies were to another request than their slot has now."""
         self._in_flight: dict[str, asyncio.Future[Entry | None]] = {}
@@ -153,9 +153,12 @@ class Asker:
         for wanted, entry in zip(group, entries, strict=True):
             if entry is not None:
                 self._keep_prompt(wanted.job.request)
-                wanted.found[wanted.slot] = self._add(entry)
+                self._journal.add(entry)
+                wanted.found[wanted.slot] = entry
             if leader := self._in_flight.pop(wanted.job.key, None):
                 leader.set_result(entry)
+        # All at once: told of the group's first reply alone, an ETA would be many times too long.
+        self._on_entries([entry for entry in entries if entry is not None])
 
     def _reuse(self, wanted: _Wanted, earlier: Entry) -> Entry:
         self._keep_prompt(wanted.job.request)
@@ -171,8 +174,7 @@ class Asker:
 
     def _add(self, entry: Entry) -> Entry:
         self._journal.add(entry)
-        if self._on_entry is not None:
-            self._on_entry(entry)
+        self._on_entries([entry])
         return entry
 
 

@@ -1,6 +1,6 @@
 """Carrying out an order: ask the model, then the judge."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from framebench.errors import FramebenchError
@@ -54,11 +54,10 @@ async def _ask(order: Order, session: Session) -> FramebenchError | None:
         order.notify(f"Resuming {order.folder}: {done:,} of {plan.questions:,} questions are done.")
     order.progress(done, plan.questions)
 
-    def count(entry: Entry) -> None:
+    def count(entries: Sequence[Entry]) -> None:
         nonlocal done
-        if entry.role == "answer":
-            done += 1
-            order.progress(min(done, plan.questions), plan.questions)
+        done += sum(entry.role == "answer" for entry in entries)
+        order.progress(min(done, plan.questions), plan.questions)
 
     stopped = await session.ask_through(order.model, lambda asker: ask_plan(plan, asker), count)
     if stopped or order.judge is None:

@@ -3,7 +3,7 @@
 Nothing here knows of frames or plans, so closed-loop play rests on it as `eval` does.
 """
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,7 +67,7 @@ class Session:
         self,
         model: Model,
         work: Callable[[Asker], Awaitable[None]],
-        on_entry: Callable[[Entry], None] | None = None,
+        on_entries: Callable[[Sequence[Entry]], None] | None = None,
         *,
         batches: bool = True,
     ) -> FramebenchError | None:
@@ -77,7 +77,7 @@ class Session:
         The model is closed at the end, since its connections belong to this event loop.
         """
         try:
-            return await self._ask_through(model, work, on_entry, batches)
+            return await self._ask_through(model, work, on_entries, batches)
         except StoppedError as error:
             return error
         except ExceptionGroup as group:
@@ -91,12 +91,12 @@ class Session:
         self,
         model: Model,
         work: Callable[[Asker], Awaitable[None]],
-        on_entry: Callable[[Entry], None] | None,
+        on_entries: Callable[[Sequence[Entry]], None] | None,
         batches: bool,
     ) -> FramebenchError | None:
 
         async def work_with(sender: Sender) -> None:
-            asker = Asker(model.info, sender, self.journal, self.parts, self.cache, on_entry)
+            asker = Asker(model.info, sender, self.journal, self.parts, self.cache, on_entries)
             await work(asker)
             if asker.outdated:
                 self.notify(
