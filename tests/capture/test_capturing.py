@@ -71,7 +71,8 @@ def test_workers_give_the_same_digest_even_from_a_script_with_no_main_guard(whol
 def test_a_killed_capture_is_not_a_dataset_and_resumes_where_it_was(whole, monkeypatch):
     stall = (
         "import sys, time; from framebench.capture.capturing import capture\n"
-        f"capture('out', game={GAMES!r}, frames={FRAMES}, progress=lambda n, _: n and time.sleep(600))"
+        "stall = lambda done, total: done and time.sleep(600)\n"
+        f"capture('out', game={GAMES!r}, frames={FRAMES}, progress=stall)"
     )
     with subprocess.Popen([sys.executable, "-c", stall]) as process:
         try:

@@ -6,7 +6,7 @@ own number. So blocks can be captured in any order, by any process, and give the
 
 from typing import Annotated, NamedTuple
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from framebench.files.documents import Document, Name
 from framebench.registry import canonical
@@ -32,7 +32,7 @@ class Recipe(Document):
     seed: int = Field(default=0, ge=0, le=MAX_SEED)
     twins: bool = False
     digest: Annotated[Name, Field(pattern=r"^[0-9a-f]{64}$")] | None = None
-    description: str = ""
+    description: Annotated[str, BeforeValidator(lambda text: text or "")] = ""
 
     @model_validator(mode="before")
     @classmethod

@@ -75,7 +75,7 @@ def test_a_threat_is_kept_only_if_the_emulator_bears_it_out(machine, starts, hea
 
 def test_a_life_is_gone_as_soon_as_she_is_caught_and_the_stick_is_then_dead(machine):
     machine.start()
-    ram.write_ghost(machine.emulator, 0, *centre((8, 7)), "right")
+    ram.write_ghost(machine.emulator, 0, centre((8, 7))[0] + 2, centre((8, 7))[1], "right")
     machine.step("left", 30)
     memory = machine.emulator.ram()
     assert (machine.lives(), machine.emulator.lives()) == (2, 3)
