@@ -82,6 +82,23 @@ def test_a_loose_screenshot_gives_the_same_ways_and_place(game, how):
         assert abs(sight.player.y - frame.player.y) <= 1
 
 
+def test_ms_pacman_is_found_in_a_window():
+    for frame in maze_frames("ms-pacman")[:8]:
+        window = Image.new("RGB", (700, 900), (236, 236, 236))
+        window.paste((70, 70, 70), (0, 0, 700, 30))
+        window.paste(Image.fromarray(frame.picture()).resize((600, 800)), (30, 45))
+        sight = GAMES.get("ms-pacman").read_maze(jpeg(window))
+        assert sight.open_directions == frame.open_directions
+        assert sight.box == pytest.approx((30, 45, 630, 845), abs=3)
+
+
+@each_game
+def test_a_picture_without_colour_is_refused(game):
+    for frame in maze_frames(game)[:8]:
+        grey = Image.fromarray(frame.picture()).convert("L").convert("RGB")
+        assert GAMES.get(game).read_maze(np.asarray(grey)) is None
+
+
 @each_game
 def test_no_ghost_fruit_or_wall_is_taken_for_a_missing_player(game):
     reader = GAMES.get(game)

@@ -45,7 +45,8 @@ _SIDES = {
     "right": (_MIDDLE, _LAST),
 }
 _INSET = _LINES[0]
-_TURNS_WITHIN = 3
+_TURNS_WITHIN = 2
+"""Pixels from a cell's centre, a tick's travel, within which she counts as standing on it."""
 
 
 class _Board(NamedTuple):

@@ -34,7 +34,7 @@ from framebench.games.vision.colours import (
     near,
     nearest,
 )
-from framebench.games.vision.screenshots import in_any_screenshot, lit_field
+from framebench.games.vision.screenshots import coloured_field, in_any_screenshot, lit_field
 from framebench.games.vision.sight import Box, Mask, MazeSight
 from framebench.games.vision.sprites import blobs, find_all, find_sprite, shapes
 from framebench.pictures import Picture
@@ -85,7 +85,10 @@ _BOTTOM = _TOP + CELL_HEIGHT * len(ROW_Y)
 _HOUSE, _THIN = slice(17, 23), 5
 """In the middle, the roof and the floor of the ghosts' house are only this many lines thick."""
 _POWER_HEIGHT = 7
-_FIELD = Box(0, 1, WIDTH, MAZE_HEIGHT)
+_FINDERS = (
+    lit_field(Box(0, 1, WIDTH, MAZE_HEIGHT), (WIDTH, HEIGHT)),
+    coloured_field(sprites.BACKGROUND, Box(0, _TOP, WIDTH, _BOTTOM), (WIDTH, HEIGHT)),
+)
 
 _FLOOR_TOLERANCE, _PLAYER_TOLERANCE = 45, 55
 _FOREIGN = 70.0**2
@@ -128,7 +131,7 @@ def look(picture: Picture) -> MazeSight | None:
     )
 
 
-read_maze = in_any_screenshot(look, (WIDTH, HEIGHT), [lit_field(_FIELD, (WIDTH, HEIGHT))])
+read_maze = in_any_screenshot(look, (WIDTH, HEIGHT), _FINDERS)
 
 
 def read_pictures(pictures: Sequence[Picture]) -> Scene | None:
@@ -150,7 +153,8 @@ def read_pictures(pictures: Sequence[Picture]) -> Scene | None:
 def _board(picture: Picture) -> _Board | None:
     """None unless the picture has this game's dark blue floor, with walls around it."""
     floor = np.median(picture[[4, 5, 10, 11, 160, 161, 166, 167], 5:-5].reshape(-1, 3), axis=0)
-    if not near(floor, sprites.BACKGROUND, _FLOOR_TOLERANCE):
+    # Without colour she cannot be told from a ghost, and brightness alone would let grey pass.
+    if floor[2] < floor[0] + 60 or not near(floor, sprites.BACKGROUND, _FLOOR_TOLERANCE):
         return None
     # Of each block only the inside is read: its rim is blurred in a rescaled picture.
     cut = picture[_TOP:_BOTTOM].reshape(len(ROW_Y), CELL_HEIGHT, _BLOCKS_ACROSS, _BLOCK_WIDTH, 3)

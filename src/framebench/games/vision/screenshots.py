@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from framebench.games.vision.colours import brightest_channel
+from framebench.games.vision.colours import Colour, brightest_channel, near
 from framebench.games.vision.sight import Box, MazeSight
 from framebench.pictures import Picture
 
@@ -19,6 +19,7 @@ Finder: TypeAlias = Callable[[Picture], Iterator[Box]]
 SMALLEST_SIDE = 64
 _LIT = 60
 _BORDER_NOISE = 24
+_SAME_COLOUR = 25
 
 
 def in_any_screenshot(look: Look, size: tuple[int, int], finders: Sequence[Finder] = ()) -> Look:
@@ -51,12 +52,31 @@ def lit_field(field: Box, size: tuple[int, int]) -> Finder:
             return
         band = brightest_channel(picture[int(rows[0]) : int(rows[1]) : max(1, len(picture) // 50)])
         if columns := _longest_run(np.median(band, axis=0)):
-            across = (columns[1] - columns[0]) / (field.right - field.left)
-            down = (rows[1] - rows[0]) / (field.bottom - field.top)
-            left, top = columns[0] - field.left * across, rows[0] - field.top * down
-            yield Box(left, top, left + size[0] * across, top + size[1] * down)
+            yield _screen(Box(columns[0], rows[0], columns[1], rows[1]), field, size)
 
     return find
+
+
+def coloured_field(colour: Colour, field: Box, size: tuple[int, int]) -> Finder:
+    """For a game whose pixels of one colour span `field`. It may be in a window or on a page."""
+
+    def find(picture: Picture) -> Iterator[Box]:
+        step = max(1, min(picture.shape[:2]) // 128)
+        down = near(picture[:, ::step], colour, _SAME_COLOUR).sum(axis=1)
+        across = near(picture[::step], colour, _SAME_COLOUR).sum(axis=0)
+        rows, columns = (_longest_run(255.0 * (n > n.max() / 25)) for n in (down, across))
+        if rows and columns:
+            yield _screen(Box(columns[0], rows[0], columns[1], rows[1]), field, size)
+
+    return find
+
+
+def _screen(found: Box, field: Box, size: tuple[int, int]) -> Box:
+    """Where the whole screen lies, if its `field` lies at `found`."""
+    across = (found.right - found.left) / (field.right - field.left)
+    down = (found.bottom - found.top) / (field.bottom - field.top)
+    left, top = found.left - field.left * across, found.top - field.top * down
+    return Box(left, top, left + size[0] * across, top + size[1] * down)
 
 
 def resample(picture: Picture, box: Box, size: tuple[int, int]) -> Picture:
