@@ -8,6 +8,7 @@ from framebench.capture import recipes
 from framebench.capture.plan import Recipe
 from framebench.capture.recipes import load_recipe, open_recipe, recipe_names
 from framebench.errors import FramebenchError, InputError
+from framebench.games.ms_pacman.checks import against_pixels
 
 
 def written(text, encoding="utf-8"):
@@ -22,6 +23,7 @@ def test_the_quick_set_still_has_its_digest():
     assert dataset.manifest.episodes >= 30
     opened = dataset.manifest.strata["open"].values()
     assert max(opened) - min(opened) <= 0.05 * len(dataset)
+    assert [fault for frame in dataset for fault in against_pixels(frame, frame.picture())] == []
 
 
 def test_every_shipped_recipe_has_a_digest():
@@ -47,7 +49,9 @@ def test_frames_that_miss_their_digest_are_refused():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_recipe_reads_the_same_however_it_was_saved(encoding):
-    text = f"GAME:  Ms_Pacman \r\nFrames: 12\r\nTwins: YES\r\nDigest: {'AB' * 32}\r\n"
+    text = (
+        f"GAME:  Ms_Pacman \r\nFrames: 12\r\nTwins: YES\r\nDescription:\r\nDigest: {'AB' * 32}\r\n"
+    )
     expected = Recipe(games=["ms-pacman"], frames=12, twins=True, digest="ab" * 32)
     assert load_recipe(written(text, encoding)) == expected
 

@@ -120,9 +120,11 @@ def test_asking_for_advice_and_labels_does_not_change_the_play(game, machine):
 
 
 def test_every_action_can_be_played(game, machine):
-    outcomes = set()
+    outcomes, places = set(), set()
     for action in game.actions:
         machine.start()
         machine.step(action, 16)
         outcomes.add(machine.emulator.ram())
+        places.add(machine.position())
     assert len(outcomes) > 1
+    assert len(places) > 1 if game.is_maze else places == {None}

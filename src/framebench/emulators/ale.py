@@ -31,6 +31,8 @@ class Atari:
 
         ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
         path = roms.get_rom_path(rom)
+        if path is None:
+            raise InputError(f"ale-py has no ROM named {rom!r}. Check the name, or reinstall it.")
         self.version = f"ale-py {ale_py.__version__}"
         self.rom_hash = hashlib.sha256(path.read_bytes()).hexdigest()
         self._state_type: Any = ale_py.ALEState

@@ -135,6 +135,10 @@ class Machine(ABC):
         The emulator stands at the moment, and may be left anywhere. The labels may be nonsense.
         """
 
+    def position(self) -> tuple[float, float] | None:
+        """The player's place in the maze, in pixels that do not scroll; None without a maze."""
+        return None
+
     def explore(self, rng: Random, number: int) -> Iterator[Candidate]:
         """Play one episode and offer its moments. Nothing else uses the machine meanwhile.
 

@@ -26,11 +26,12 @@ _FRAMES_TO_LOSE_A_LIFE = 96
 
 
 def against_pixels(scene: Scene, picture: Picture) -> Iterator[Disagreement]:
-    if scene.maze not in range(len(MAZES)) or tuple(picture[1, 0]) != MAZES[scene.maze].wall:
+    maze = next((maze for maze in MAZES if maze.wall == tuple(picture[1, 0])), None)
+    if maze is None or maze.number != scene.maze:
         yield Disagreement("maze", f"the walls are not the colour of maze {scene.maze}")
         return
     field = picture[:MAZE_HEIGHT]
-    walls = exactly(field, MAZES[scene.maze].wall)
+    walls = exactly(field, maze.wall)
     yield from _sprites(scene, field, walls)
     drawn = _pellets_drawn(walls)
     for x, y in _pellet_differences(scene, drawn, walls)[:1]:

@@ -55,6 +55,9 @@ class MsPacman(Machine):
     def over(self) -> bool:
         return self.emulator.game_over()
 
+    def position(self) -> tuple[float, float]:
+        return ram.player(self.emulator.ram())
+
     def suggest(self, rng: Random) -> str:
         return player.choose(self.emulator.ram(), rng)
 

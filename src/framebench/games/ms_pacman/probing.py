@@ -1,7 +1,6 @@
 """Playing each move out in the emulator, which has the last word on every label."""
 
 from dataclasses import replace
-from operator import itemgetter
 
 from framebench.emulators.emulator import Emulator
 from framebench.games.ms_pacman import player, ram
@@ -16,11 +15,8 @@ HORIZON = 48
 STRIDE = 4
 """Video frames between one choice of direction and the next."""
 
-_SITUATION = itemgetter(
-    *range(ram.GHOST_FLAGS, ram.GHOST_FLAGS + len(ram.GHOSTS)),
-    *range(ram.GHOST_X, ram.PLAYER_Y + 1),
-    *(ram.PAUSE, ram.PLAYER_HEADING, ram.EDIBLE_TIMER),
-)
+_MOVERS = slice(ram.GHOST_X, ram.PLAYER_Y + 1)
+_GHOST_FLAGS = slice(ram.GHOST_FLAGS, ram.GHOST_FLAGS + len(ram.GHOSTS))
 
 
 def played_out(emulator: Emulator, scene: Scene) -> Scene | None:
@@ -52,7 +48,8 @@ def progress(start: bytes, now: bytes, direction: str) -> float:
 
 def situation(memory: bytes) -> bytes:
     """The part of RAM that tells two continuations apart."""
-    return bytes(_SITUATION(memory))
+    rest = memory[ram.PAUSE], memory[ram.PLAYER_HEADING], memory[ram.EDIBLE_TIMER]
+    return memory[_GHOST_FLAGS] + memory[_MOVERS] + bytes(rest)
 
 
 def _play(emulator: Emulator, direction: str, searched: dict[bytes, bool]) -> Move | None:
