@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from framebench.games.arcade.forecast import CLEAR, GLANCE, Clearances, heading
-from framebench.games.arcade.machine import Arcade
+from framebench.games.arcade.open_field import OpenField
 from framebench.games.arcade.screen import WHOLE, Look, Screen
 from framebench.games.arcade.sprites import (
     WIDTH,
@@ -75,7 +75,7 @@ def _tapers(shape: Mask) -> bool:
 _BAYS = Area(8, 13, 152, 27)
 
 
-class Frogger(Arcade):
+class Frogger(OpenField):
     name = "frogger"
     actions = ("up", "down", "left", "right", "noop")
     screen = Screen(
@@ -107,8 +107,8 @@ class Frogger(Arcade):
     lag = 1
     stride = 5
     rewind = 10
-    looks = 2
-    episode_length = 450
+    looks = 3
+    episode_length = 500
 
     def __init__(self) -> None:
         super().__init__()
@@ -176,11 +176,10 @@ class Frogger(Arcade):
 
     def vary(self, rng: Random) -> None:
         """Any level, some bays filled."""
-        level = rng.randint(1, len(_LAYOUTS))
+        level = rng.choice((1, 2, 2, 3, 3, 4, 4))
         if level not in self._starts:
             self.write(LEVEL, [level])
-            while not self.live(self.emulator.ram()):
-                self.emulator.step("noop")
+            self.wait_until_live()
             self._starts[level] = self.emulator.save()
         self.emulator.restore(self._starts[level])
         filled = rng.sample(range(len(_BAY_X)), rng.randrange(4))
@@ -197,10 +196,10 @@ class Frogger(Arcade):
 
     def stage(self, ram: bytes, rng: Random) -> bool:
         """Put the frog in a vehicle's way, or near either end of something that floats."""
-        lane = rng.choice((0, 1, 1, 2, 2, 3, 3, 4, 4, 6, 7, 7, 8, 9, 10))
+        lane = rng.choice((0, 0, 1, 1, 1, 2, 3, 3, 3, 3, 4, 4, 6, 7, 8, 9, 10))
         _, left, width, _ = rng.choice(list(_traffic(ram, lane)))
         if lane < MEDIAN:
-            x = left + width / 2 + _flow(lane) * (width / 2 + rng.uniform(9, 24))
+            x = left + width / 2 + _flow(lane) * (width / 2 + rng.uniform(12, 20))
         else:
             x = left + rng.choice((1, width - 1))
         if not 32 < x % WIDTH < WIDTH - 32:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from random import Random
 
 from framebench.games.arcade.forecast import Clearances, Dodger, Hazard
-from framebench.games.arcade.machine import Arcade
+from framebench.games.arcade.open_field import OpenField
 from framebench.games.arcade.screen import WHOLE, Look, Screen
 from framebench.games.arcade.sprites import Area, Objects, from_bcd, shown, sprite, to_bcd
 from framebench.games.scene import GameObject
@@ -38,7 +38,7 @@ def _tower_is_left(shape: Mask) -> bool:
     return shape.shape[0] > 1 and bool(shape[0, : shape.shape[1] // 2].any())
 
 
-class Seaquest(Arcade):
+class Seaquest(OpenField):
     name = "seaquest"
     actions = _ACTIONS
     screen = Screen(
@@ -62,7 +62,6 @@ class Seaquest(Arcade):
     looks = 2
     staging = 0.7
     episode_length = 400
-    rewind = 24
 
     def sprites(self, ram: bytes) -> Iterator[GameObject]:
         top = ram[PLAYER_Y] + 33

@@ -1,10 +1,10 @@
-"""Space Invaders. The bombs and the player's laser look alike, and are drawn on alternate frames."""
+"""Space Invaders. Bombs and the laser look alike, and are drawn on alternate frames."""
 
 from collections.abc import Iterator, Sequence
 from random import Random
 
 from framebench.games.arcade.forecast import HORIZON, Clearances, Dodger, Hazard
-from framebench.games.arcade.machine import Arcade
+from framebench.games.arcade.open_field import OpenField
 from framebench.games.arcade.screen import WHOLE, Look, Screen
 from framebench.games.arcade.sprites import Area, Objects, clipped, from_bcd, shown, sprite, to_bcd
 from framebench.games.machine import Labels
@@ -28,7 +28,7 @@ _ROOM = Area(37, 0, 119, 210)
 _CANNON = Dodger(_ACTIONS, speed=0.5, room=_ROOM, spire=3, hold=_HOLD)
 
 
-class SpaceInvaders(Arcade):
+class SpaceInvaders(OpenField):
     name = "space-invaders"
     actions = _ACTIONS
     screen = Screen(
@@ -50,7 +50,6 @@ class SpaceInvaders(Arcade):
     hold = _HOLD
     margin = 1
     lag = 1
-    rewind = 24
     staging = 0.6
     episode_length = 700
 

@@ -1,1 +1,1 @@
-"""What Atari games other than Ms. Pac-Man share. A game subclasses `machine.Arcade`."""
+"""What the Atari games but Ms. Pac-Man share. Most subclass `open_field.OpenField`."""

@@ -1,26 +1,25 @@
-"""An Atari game from a few declarations: its sprites in RAM, its looks and its dangers."""
+"""Running an Atari game: its seeded player, its episodes, and playing actions out."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 from random import Random
 from typing import ClassVar
 
 from framebench.emulators.ale import Atari
-from framebench.games.arcade.checks import check_objects
-from framebench.games.arcade.forecast import GLANCE, HORIZON, Clearances, surely_safe
+from framebench.games.arcade.forecast import GLANCE, HORIZON
 from framebench.games.arcade.screen import Screen
-from framebench.games.arcade.sprites import HEIGHT, WIDTH, Objects, clipped, first, shown
+from framebench.games.arcade.sprites import HEIGHT, WIDTH, clipped
 from framebench.games.arcade.tape import Tape
 from framebench.games.game import GAMES, Game
-from framebench.games.machine import Candidate, Disagreement, Labels, Machine, Moment, Replay
+from framebench.games.machine import Candidate, Disagreement, Machine, Replay
 from framebench.games.playouts import escapes, undone
-from framebench.games.scene import GameObject, Move, Scene, Unsettled
+from framebench.games.scene import GameObject, Move, Scene
 from framebench.games.vision.screenshots import Look
 from framebench.pictures import Picture
 
 CONTINUATION_STRIDE = 4
+"""After an action has been held, a continuation may change its input this often."""
 
 _MOST_SEARCHED = 130
 _LONGEST_DEATH = 200
@@ -39,20 +38,14 @@ class Arcade(Machine):
     screen: ClassVar[Screen]
     hold: ClassVar[int]
     """Video frames for which an action is held when it is played out."""
-    margin: ClassVar[float]
-    """An action that a forecast finds safe or fatal by fewer pixels than this is borderline."""
     lag: ClassVar[int] = 0
     """1 if a picture shows the RAM as it was before the frame, 0 if as it is after."""
     forfeit: ClassVar[int] = 0
     """Points that a loss costs."""
     serve: ClassVar[str] = "noop"
     """The input that gets a new game going."""
-    rewind: ClassVar[int] = 32
+    rewind: ClassVar[int] = 24
     """About how many video frames before a loss it can still be avoided."""
-    staging: ClassVar[float] = 1
-    """The chance, at each decision of an episode, of a call to `stage`."""
-    looks: ClassVar[int] = 4
-    """How many moments of a staged close call are considered, three video frames apart."""
 
     emulator: Atari
     history = (2 * GLANCE, GLANCE)
@@ -71,11 +64,14 @@ class Arcade(Machine):
 
     @abstractmethod
     def live(self, ram: bytes) -> bool:
-        """Whether the stick works, and `sprites` knows all that is drawn."""
+        """Whether the stick works, and the game is in a phase that its labels are made for."""
 
     @abstractmethod
     def doomed(self, ram: bytes) -> bool:
         """Whether a life or point is as good as lost, though `lives` may not have fallen yet."""
+
+    @abstractmethod
+    def score(self) -> int: ...
 
     @abstractmethod
     def vary(self, rng: Random) -> None:
@@ -83,34 +79,28 @@ class Arcade(Machine):
 
     @abstractmethod
     def wish(self, ram: bytes, rng: Random) -> str:
-        """What the seeded player would like to do, heedless of danger."""
+        """What the seeded player would like to do. It need not heed danger."""
 
     @abstractmethod
-    def stage(self, ram: bytes, rng: Random) -> bool:
-        """Set up a close call, by play or in RAM, to come once the history has been drawn.
-
-        False if none can be had from here.
-        """
+    def offers(self, tape: Tape, rng: Random) -> Iterator[Candidate]:
+        """The moments worth labelling at this point of an episode. Leaves the state as it was."""
 
     @classmethod
     @abstractmethod
-    def forecast(cls, now: Objects, earlier: Objects | None) -> Iterable[Clearances]:
-        """One scenario for each motion that these visible objects leave open, the player first.
-
-        `earlier` is what was visible `GLANCE` frames ago, or None for a still picture.
-        """
+    def read_pictures(cls, pictures: Sequence[Picture]) -> Scene | None:
+        """See `Game.read_pictures`."""
 
     @classmethod
-    def scoring(cls, now: Objects) -> tuple[str, ...]:
-        """The actions that, by the picture, score while they are held."""
-        return ()
+    def see(cls, picture: Picture) -> tuple[GameObject, ...]:
+        """The objects drawn, from pixels alone."""
+        return cls.screen.see(picture)
 
     def inputs(self, action: str, frames: int) -> tuple[str, ...]:
         """What the console is given on each video frame of an action."""
         return (action,) * frames
 
     @classmethod
-    def register(cls, title: str, owner: str, read_maze: Look | None = None) -> None:
+    def register(cls, title: str, publisher: str, read_maze: Look | None = None) -> None:
         game = Game(
             name=cls.name,
             title=title,
@@ -118,7 +108,7 @@ class Arcade(Machine):
             size=(WIDTH, HEIGHT),
             actions=cls.actions,
             is_maze=read_maze is not None,
-            art=f"The pictures show {title} for the Atari 2600, published by {owner}. "
+            art=f"The pictures show {title} for the Atari 2600, published by {publisher}. "
             "Its art belongs to its rights holders.",
             boot=lambda setup: cls(),
             read_pictures=cls.read_pictures,
@@ -126,20 +116,18 @@ class Arcade(Machine):
         )
         GAMES.register(cls.name, game)
 
-    # The running game.
-
     def prepare(self, rng: Random | None) -> None:
         self.emulator.restore(self._power_on)
         if rng:
             self.vary(rng)
-        while not self.live(self.emulator.ram()):
+        self.wait_until_live()
+
+    def wait_until_live(self) -> None:
+        while not self.live(self.emulator.ram()) and not self.over():
             self.emulator.step(self.serve)
 
     def lives(self) -> int:
         return self.emulator.lives()
-
-    @abstractmethod
-    def score(self) -> int: ...
 
     def over(self) -> bool:
         return self.emulator.game_over()
@@ -167,7 +155,7 @@ class Arcade(Machine):
         return wish
 
     def explore(self, rng: Random, number: int) -> Iterator[Candidate]:
-        """Play on, winding back from each loss, and offer the close calls staged on the way."""
+        """Follow the player's wishes, and wind back from each loss, further if it recurs."""
         self.prepare(rng)
         tape, lost = Tape(self.emulator), self._watch()
         setbacks = furthest = played = 0
@@ -181,61 +169,23 @@ class Arcade(Machine):
             if lost():
                 setbacks += 1
                 tape.rewind(round(self.rewind * rng.uniform(0.5, 1 + setbacks / 4)))
-                continue
-            if self.live(tape.rams[-1]) and rng.random() < self.staging:
-                yield from self._staged(tape.rams[-1], rng)
-
-    def _staged(self, ram: bytes, rng: Random) -> Iterator[Candidate]:
-        """A side trip: stage a close call, and watch it come with hands off."""
-        with undone(self.emulator):
-            lost = self._watch()
-            if not self.stage(ram, rng):
-                return
-            tape = Tape(self.emulator)
-            tape.play(("noop",) * self._reach)
-            for _ in range(self.looks):
-                if lost():
-                    return
-                if guess := self.guess(tape.rams):
-                    yield Candidate(tape.replay(self._reach), guess)
-                tape.play(("noop",) * 3)
-
-    # Labels.
+            elif self.live(tape.rams[-1]):
+                yield from self.offers(tape, rng)
 
     def objects(self, rams: Sequence[bytes], ago: int = 0) -> tuple[GameObject, ...]:
         """What the picture of `ago` frames back holds, given the RAM after each recent frame."""
         return clipped(self.sprites(rams[-1 - ago - self.lag]), self.screen.field)
 
-    def guess(self, rams: Sequence[bytes]) -> Labels | None:
-        """The likely labels of a moment at which the action matters, without playing it out."""
-        if not (things := self._in_play(rams)):
-            return None
-        earlier = self.objects(rams, GLANCE)
-        truth = self.implies(_revealed(things), _revealed(earlier))
-        if truth is None or _safe(truth.moves) == self.actions or not self.screen.distinct(things):
-            return None
-        implied = (self.implies(things, history) for history in (None, earlier))
-        return next((self._labels(s) for s in implied if s and s.moves == truth.moves), None)
+    def label_objects(self, rams: Sequence[bytes], picture: Picture) -> tuple[GameObject, ...]:
+        """The present objects. A game whose RAM does not tell what is drawn asks the picture."""
+        return self.objects(rams)
 
-    def read(self, replay: Replay, pictures: Sequence[Picture]) -> Labels | None:
+    def recall(self, replay: Replay) -> list[bytes]:
+        """Play a replay again, for the RAM at its start and after each frame."""
         self.emulator.restore(replay.state)
         tape = Tape(self.emulator)
         tape.play(replay.inputs)
-        things = self._in_play(tape.rams) if len(tape) > GLANCE else ()
-        if not things or not self.screen.distinct(things):
-            return None
-        still = self.implies(things, None)
-        implied = [*filter(None, (still, self.implies(things, self.objects(tape.rams, GLANCE))))]
-        if not implied or any(check_objects(things, self.screen.see(pictures[-1]))):
-            return None
-        moves = self.play_out()
-        for scene in implied if moves else ():
-            if _safe(scene.moves) == _safe(moves):
-                unsure: tuple[Unsettled, ...] = ("reward",) * (_best(scene.moves) != _best(moves))
-                return self._labels(
-                    replace(scene, moves=moves, unsettled=(*unsure, *scene.unsettled))
-                )
-        return None
+        return tape.rams
 
     def play_out(self) -> tuple[Move, ...] | None:
         """Each action's outcome from the present state; None if a search finds no end."""
@@ -251,45 +201,15 @@ class Arcade(Machine):
             moves.append(Move(action, True, survives, points - self.forfeit * (not survives)))
         return tuple(moves)
 
-    @classmethod
-    def read_pictures(cls, pictures: Sequence[Picture]) -> Scene | None:
-        """The scene from pixels alone. Of the history it uses the last picture."""
-        if not cls.screen.shows(pictures[-1]):
-            return None
-        now = cls.screen.see(pictures[-1])
-        if first(now, "player") is None:
-            return None
-        moving = len(pictures) > 1 and cls.implies(now, cls.screen.see(pictures[-2]))
-        return moving or cls.implies(now, None) or Scene(game=cls.name, objects=now)
+    def check_counters(self, moves: Sequence[Move] | None) -> Iterator[Disagreement]:
+        """Test moves against the game's own counters of points and lives.
 
-    @classmethod
-    def implies(cls, things: Objects, earlier: Objects | None) -> Scene | None:
-        """The scene with the moves that its visible objects imply, if they leave no doubt."""
-        now = shown(things)
-        safe = surely_safe(cls.forecast(now, earlier and shown(earlier)), cls.margin)
-        if safe is None:
-            return None
-        scoring = cls.scoring(now)
-        moves = (
-            Move(a, True, s, int(a in scoring)) for a, s in zip(cls.actions, safe, strict=True)
-        )
-        unsettled: tuple[Unsettled, ...] = () if earlier is None else ("motion",)
-        return Scene(game=cls.name, objects=tuple(things), moves=tuple(moves), unsettled=unsettled)
-
-    def check(self, moment: Moment) -> Iterator[Disagreement]:
-        """Against a reader of pixels, and against the game's own counters of lives and points."""
-        scene = moment.labels.scene
-        yield from check_objects(scene.objects, self.screen.see(moment.pictures[-1]))
-        seen = self.read_pictures(moment.pictures[-2 if "motion" in scene.unsettled else -1 :])
-        if seen and seen.moves and _safe(seen.moves) != _safe(scene.moves):
-            yield Disagreement("survives", f"by the picture, {_safe(seen.moves)} are safe")
-        yield from self._check_counters(scene.moves or ())
-
-    def _check_counters(self, moves: Sequence[Move]) -> Iterator[Disagreement]:
-        """Deaths take seconds to reach the counter, so only the first fatal move is followed."""
+        A death takes seconds to reach its counter, so only the first fatal move is followed.
+        """
         lives, score = self.lives(), self.score()
-        fatal = next((move for move in moves if not move.survives), None)
-        for move in (move for move in moves if move.action in self.actions):
+        known = [move for move in moves or () if move.action in self.actions]
+        fatal = next((move for move in known if not move.survives), None)
+        for move in known:
             with undone(self.emulator):
                 self._play(move.action, self.hold)
                 points = max(self.score() - score, 0) - self.forfeit * (not move.survives)
@@ -305,15 +225,6 @@ class Arcade(Machine):
             self._play(self.actions[-1], CONTINUATION_STRIDE)
         return False
 
-    def _in_play(self, rams: Sequence[bytes]) -> Objects:
-        """The objects, if the stick works and the player is to be seen."""
-        things = self.objects(rams) if all(map(self.live, rams[-2:])) else ()
-        return things if first(things, "player") else ()
-
-    def _labels(self, scene: Scene) -> Labels:
-        threat = "none" if _safe(scene.moves) == self.actions else "near"
-        return Labels(scene, threat, traits=("motion" if "motion" in scene.unsettled else "still",))
-
     def _watch(self) -> Callable[[], bool]:
         """A test for a loss from now on."""
         lives = self.lives()
@@ -324,19 +235,12 @@ class Arcade(Machine):
             self.emulator.step(held)
 
     def _escapes(self, lost: Callable[[], bool]) -> bool:
-        """Whether some continuation reaches the horizon: one action held, or else any sequence."""
+        """Whether some continuation reaches the horizon: one input held, or else any sequence."""
         if lost():
             return False
-        strides = (HORIZON - self.hold) // CONTINUATION_STRIDE
-        choices = list(dict.fromkeys(self.inputs(action, 1)[0] for action in self.actions))[::-1]
-        for held in choices:
-            with undone(self.emulator):
-                for _ in range(strides):
-                    self.emulator.step(held, CONTINUATION_STRIDE)
-                    if lost():
-                        break
-                else:
-                    return True
+        choices = [self.inputs(action, 1)[0] for action in reversed(self.actions)]
+        if any(self._holds_out(held, lost) for held in choices):
+            return True
         budget = iter(range(_MOST_SEARCHED))
 
         def within_budget() -> list[str]:
@@ -352,15 +256,19 @@ class Arcade(Machine):
             horizon=HORIZON - self.hold,
         )
 
+    def _holds_out(self, held: str, lost: Callable[[], bool]) -> bool:
+        with undone(self.emulator):
+            for _ in range((HORIZON - self.hold) // CONTINUATION_STRIDE):
+                self.emulator.step(held, CONTINUATION_STRIDE)
+                if lost():
+                    return False
+        return True
 
-def _revealed(things: Objects) -> Objects:
-    return [thing if thing.visible else thing._replace(visible=True) for thing in things]
 
-
-def _safe(moves: Sequence[Move] | None) -> tuple[str, ...]:
+def safe_actions(moves: Sequence[Move] | None) -> tuple[str, ...]:
     return tuple(move.action for move in moves or () if move.legal and move.survives)
 
 
-def _best(moves: Sequence[Move] | None) -> tuple[str, ...]:
-    rewards = {move.action: move.reward or 0 for move in moves or () if move.action in _safe(moves)}
+def best_actions(moves: Sequence[Move] | None) -> tuple[str, ...]:
+    rewards = {m.action: m.reward or 0 for m in moves or () if m.legal and m.survives}
     return tuple(action for action in rewards if rewards[action] == max(rewards.values()))

@@ -7,7 +7,7 @@ from random import Random
 from typing import ClassVar
 
 from framebench.games.arcade.forecast import CLEAR, GLANCE, HORIZON, Clearances, Paddle, heading
-from framebench.games.arcade.machine import Arcade
+from framebench.games.arcade.open_field import OpenField
 from framebench.games.arcade.sprites import Objects, first
 from framebench.games.machine import Labels
 from framebench.games.playouts import undone
@@ -19,7 +19,7 @@ _SETTLING = 5
 _LETS_GO = 24
 
 
-class PaddleGame(Arcade):
+class PaddleGame(OpenField):
     """The paddle slides along one axis, and the ball comes at it along the other, ascending."""
 
     slides: ClassVar[int]

@@ -81,6 +81,11 @@ def shown(things: Objects, *kinds: str) -> list[GameObject]:
     return [thing for thing in things if thing.visible and (not kinds or thing.kind in kinds)]
 
 
+def revealed(things: Objects) -> Objects:
+    """The objects as they would be without flicker."""
+    return [thing if thing.visible else thing._replace(visible=True) for thing in things]
+
+
 def first(things: Objects, kind: str) -> GameObject | None:
     return next((thing for thing in things if thing.kind == kind and thing.visible), None)
 
