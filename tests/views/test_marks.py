@@ -60,6 +60,21 @@ def test_marks_cover_no_sprite_and_no_pellet(game, view):
             assert not (visible and inked[int(y) : int(y) + 2, int(x - 1) : int(x + 3)].any())
 
 
+@pytest.mark.parametrize("colour", [(200, 72, 72), (66, 114, 194), (255, 165, 206)])
+@each_game
+def test_a_ghost_that_is_leaving_its_house_is_not_inked_over(game, colour):
+    for frame in maze_frames(game):
+        picture = frame.picture().copy()
+        door = np.argwhere((picture == (115, 132, 165)).all(axis=2))
+        if game == "ms-pacman" or len(door) == 32:
+            break
+    top, left = (58, 76) if game == "ms-pacman" else door[0] + (-4, 1)
+    ghost = np.s_[top : top + 10, left : left + frame.player.width]
+    picture[ghost] = colour
+    marks = shown("mark-walls", replace(frame, image=encode_png(picture)))
+    assert (marks[::SCALE, ::SCALE][ghost] == colour).all()
+
+
 @each_game
 def test_true_marks_need_no_labels(game):
     frame = maze_frames(game)[0]

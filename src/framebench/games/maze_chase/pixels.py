@@ -22,7 +22,7 @@ from framebench.pictures import Picture
 
 BAR, SPRITE = 16, 14
 """The height of the score bar, and the side of a sprite."""
-_BAR_COLOUR, _PLAYER = (24, 24, 57), (255, 231, 0)
+_BAR_COLOUR, _PLAYER, _DOOR = (24, 24, 57), (255, 231, 0), (115, 132, 165)
 _WHITE, _PUPIL = (255, 255, 255), (16, 24, 115)
 _GHOSTS = {
     (255, 24, 24): ("red", "normal"),
@@ -78,6 +78,10 @@ def look(picture: Picture) -> MazeSight | None:
         return None
     walls = _wall_pixels(board)
     things = (brightest_channel(picture) > 96) & ~board.lines & ~walls
+    for row, column in np.argwhere(board.doors).tolist():
+        # A ghost may be passing over the door.
+        cell = _box(*board.centre(row, column))
+        things[cell] |= walls[cell] & ~near(picture[cell], _DOOR, 45)
     things[:BAR] = True
     return MazeSight(
         picture=picture, player=player, open_directions=ways, walls=walls, things=things
@@ -120,10 +124,11 @@ def read_pictures(pictures: Sequence[Picture]) -> Scene | None:
     sprites = [player, *_ghosts(picture)]
     white, pupils = exactly(picture, _WHITE), exactly(picture, _PUPIL)
     for sprite in sprites:
-        white[_box(sprite)] = pupils[_box(sprite)] = False
+        box = _box(sprite.x, sprite.y)
+        white[box] = pupils[box] = False
     for eyes in _eyes(white, pupils):
         sprites.append(eyes)
-        white[_box(eyes)] = False
+        white[_box(eyes.x, eyes.y)] = False
     whole = _cut(np.ones_like(white), board.left, board.top).all(axis=(2, 3))
     free = np.argwhere(whole & ~board.walls & ~board.doors).tolist()
     maze = Maze((row, column) for row, column in free)
@@ -149,10 +154,7 @@ def _board(picture: Picture) -> _Board | None:
     cells = _cut(lines, left, top)
     shown = _cut(np.ones_like(lines), left, top)
     lined = cells[:, :, 2:-2, 2:-2].sum(axis=(2, 3)) >= np.where(shown.all(axis=(2, 3)), 4, 1)
-    # The door is a pale bar right across a gap in a wall, wider than any sprite or pellet.
-    pale = _cut(np.minimum(np.minimum(red, green), blue) > 70, left, top)
-    barred = (pale[:, :, 7] | pale[:, :, 8]).all(axis=2)
-    doors = barred & ~lined & np.roll(lined, 1, axis=1) & np.roll(lined, -1, axis=1)
+    doors = _barred(picture, left, top) & ~lined & np.roll(lined, 1, 1) & np.roll(lined, -1, 1)
     # Of a cell at the edge, too little may show to reach its lines. It is taken for its neighbour.
     known = np.asarray(shown[:, :, 3:-3, 3:-3].any(axis=(2, 3)))
     lit = _cut(lines | (brightest_channel(picture) > 200), left, top)
@@ -161,6 +163,15 @@ def _board(picture: Picture) -> _Board | None:
     down = np.arange(len(walls)).clip(rows[0], rows[-1])
     across = np.arange(walls.shape[1]).clip(columns[0], columns[-1])
     return _Board(left, top, walls[np.ix_(down, across)], doors, lines)
+
+
+def _barred(picture: Picture, left: int, top: int) -> Mask:
+    """The cells with the door's pale bar right across. Its ends stick out from under a ghost."""
+    darkest = 255 - brightest_channel(255 - picture)
+    pale, grey = (_cut(m, left, top) for m in (darkest > 70, exactly(picture, _DOOR)))
+    whole = (pale[:, :, 7] | pale[:, :, 8]).all(axis=2)
+    barred: Mask = whole | (grey[:, :, 7, 0] & grey[:, :, 7, -1])
+    return barred
 
 
 def _phase(counts: NDArray[np.intp]) -> int | None:
@@ -255,8 +266,8 @@ def _sprite(kind: str, name: str, state: str, rows: slice, columns: slice) -> Ga
     return GameObject(kind, name, x, y, state, width=SPRITE, height=SPRITE)
 
 
-def _box(sprite: GameObject) -> tuple[slice, slice]:
-    left, top = round(sprite.x - (SPRITE - 1) / 2), round(sprite.y - (SPRITE - 1) / 2)
+def _box(x: float, y: float) -> tuple[slice, slice]:
+    left, top = round(x - (SPRITE - 1) / 2), round(y - (SPRITE - 1) / 2)
     return slice(max(top, 0), top + SPRITE), slice(max(left, 0), left + SPRITE)
 
 

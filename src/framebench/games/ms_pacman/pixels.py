@@ -122,10 +122,7 @@ def look(picture: Picture) -> MazeSight | None:
     ways = _open_directions(board.maze(), player)
     if ways is None:
         return None
-    errors = distances(picture, board.ground)
-    things = np.where(board.walls, errors[1] > errors[0] / 4, errors[0] > errors[1] / 2)
-    things[MAZE_HEIGHT:] = brightest_channel(picture[MAZE_HEIGHT:]) > 64
-    things[0] = False
+    things = _things(picture, board)
     return MazeSight(
         picture=picture, player=player, open_directions=ways, walls=board.walls, things=things
     )
@@ -198,6 +195,18 @@ def _walls(insides: Picture, ground: Field, paints: Field) -> tuple[Mask, Mask]:
     walls[1:MAZE_HEIGHT] = True
     walls[_TOP:_BOTTOM] = bands.reshape(-1, _BLOCKS_ACROSS).repeat(_BLOCK_WIDTH, axis=1)
     return bands[:, 0] | bands[:, -1], walls
+
+
+def _things(picture: Picture, board: _Board) -> Mask:
+    """Whatever is neither floor nor wall. That takes in a ghost that is passing over a wall."""
+    from_floor, from_wall = distances(picture, board.ground)
+    if is_lossless(picture):
+        things = np.where(board.walls, from_wall, from_floor) > 1
+    else:
+        things = np.where(board.walls, from_wall > from_floor / 4, from_floor > from_wall / 2)
+    things[MAZE_HEIGHT:] = brightest_channel(picture[MAZE_HEIGHT:]) > 64
+    things[0] = False
+    return things
 
 
 def _player(picture: Picture, board: _Board) -> GameObject | None:
