@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from framebench.games.machine import Setup
     from framebench.importing.importer import import_frames
     from framebench.models.settings import ModelSettings
+    from framebench.playing import play
     from framebench.publishing.publisher import publish
     from framebench.report.html import write_report
     from framebench.runs.run import Run, open_run
@@ -43,6 +44,7 @@ _HOMES = {
     "merge": "api",
     "open_dataset": "capture.sources",
     "open_run": "runs.run",
+    "play": "playing",
     "publish": "publishing.publisher",
     "rescore": "api",
     "verify": "capture.verifying",
@@ -69,6 +71,7 @@ __all__ = [
     "merge",
     "open_dataset",
     "open_run",
+    "play",
     "publish",
     "rescore",
     "verify",

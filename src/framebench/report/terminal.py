@@ -22,7 +22,7 @@ _NARROWEST_LABEL = 8
 
 def print_scorecard(summary: Summary, file: TextIO | None = None) -> None:
     """Print one run's results, to stdout by default. Colour goes only to a terminal."""
-    page = _Page(file)
+    page = Page(file)
     page.say(summary.model.name, "bold")
     page.say(subject(summary))
     page.say(summary.questions.notice, "bold red")
@@ -56,7 +56,7 @@ def print_scorecard(summary: Summary, file: TextIO | None = None) -> None:
 
 
 def print_comparison(comparison: Comparison, file: TextIO | None = None) -> None:
-    page = _Page(file)
+    page = Page(file)
     for letter, side in (("A", comparison.a), ("B", comparison.b)):
         page.say(f"{letter}: {side.model}", "bold")
         page.say(side.questions.notice, "bold red")
@@ -77,7 +77,7 @@ def print_comparison(comparison: Comparison, file: TextIO | None = None) -> None
         page.say(f"Not compared ({reason}): {', '.join(tasks)}.", "yellow")
 
 
-class _Page:
+class Page:
     """Everything is printed as `Text`, so that nothing in it is read as markup."""
 
     def __init__(self, file: TextIO | None) -> None:

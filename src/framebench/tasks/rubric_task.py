@@ -38,10 +38,11 @@ class RubricTask:
         self._read_short = lru_cache(maxsize=1024)(self._read)
 
     def question(self, scene: Scene, style: Style, history: int = 0) -> Question | None:
-        if not self.rule.asks(scene, history):
-            return None
-        # The wording is made from these three alone, so that it cannot give a label away.
-        key = (scene.game, scene.maze, style)
+        asked = self.rule.asks(scene, history)
+        return self.wording(scene.game, scene.maze, style) if asked else None
+
+    def wording(self, game: str, maze: int | None, style: Style) -> Question:
+        key = (game, maze, style)
         if key not in self._questions:
             self._questions[key] = self._word(*key)
         return self._questions[key]

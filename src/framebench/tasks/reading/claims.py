@@ -78,8 +78,8 @@ HEDGE = re.compile(
     r"|doubt)\b"
 )
 CONDITION = re.compile(
-    r"\b(?:if(?! i (?:had to|have to|must|were|was)\b)|unless|whether(?! or not)|in case|assuming|suppos\w+"
-    r"|provided|otherwise|depending|as long as"
+    r"\b(?:if(?! i (?:had to|have to|must|were|was)\b)|unless|whether(?! or not)"
+    r"|in case|assuming|suppos\w+|provided|otherwise|depending|as long as"
     r"|^(?:were|should|had) (?:the|a|she|it))\b"
 )
 NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|nor|none|without|nothing|unable)\b|n't\b")

@@ -1,0 +1,82 @@
+"""`framebench play`."""
+
+import argparse
+from pathlib import Path
+
+from framebench.cli import model_flags
+from framebench.cli.flags import whole_number
+from framebench.cli.output import say
+from framebench.cli.running import add_json_flag, working
+
+_OPTIONS = (
+    *("rollouts", "turns", "frames_per_move", "vary_start", "preprocess", "prompt", "scale"),
+    *("max_tokens", "history", "past_moves", "wall_feedback", "shots", "shots_from", "out"),
+    "save_frames",
+)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    count, number = whole_number(1), whole_number(0)
+    add = parser.add_argument
+    add("--game", help="(default: ms-pacman)")
+    add(
+        "--protocol",
+        type=str.lower,
+        choices=("snes", "atari-gpt"),
+        default="snes",
+        help="the study whose rules apply (default: snes)",
+    )
+    add("--preprocess", metavar="VIEW", help="what the model is shown (default: raw)")
+    add("--out", metavar="DIR", help="default: a folder under ./runs that the same command resumes")
+    add("--save-frames", metavar="DIR", help="keep the clear-cut frames met, as a labelled dataset")
+    add_json_flag(parser)
+    model_flags.add_model_flags(parser)
+    add = parser.add_argument_group("changes to the protocol").add_argument
+    add("--rollouts", type=count, metavar="N", help="how many games")
+    add("--turns", type=count, metavar="N", help="the most moves in each")
+    add("--frames-per-move", type=count, metavar="N", help="how long a move is held")
+    add("--vary-start", action=argparse.BooleanOptionalAction, help="idle up to 30 frames first")
+    add("--prompt", type=str.lower, choices=("free-form", "structured", "json"), help="the style")
+    add("--max-tokens", type=count, metavar="N", help="for a reply")
+    add("--scale", type=count, metavar="N", help="enlarge pictures N times (default 3)")
+    add("--history", type=number, metavar="N", help="show the last N frames and replies too")
+    add("--past-moves", type=number, metavar="N", help="list the last N moves in the prompt")
+    add("--wall-feedback", action="store_true", help="say when the last move hit a wall")
+    add("--shots", type=number, metavar="N", help="worked examples before each question")
+    add("--shots-from", metavar="DATASET", help="default: the game's recipe")
+    model_flags.add_delivery_flags(parser)
+    add = parser.add_argument_group("a SNES ROM or core of your own").add_argument
+    add("--rom", type=Path, metavar="FILE", help="a .sfc or .smc file")
+    add("--profile", metavar="FILE", help="its memory map, as a file or a shipped profile's name")
+    add("--state", type=Path, metavar="FILE", help="a state of live play to start from")
+    add("--core", help="the libretro core, by name or file")
+
+
+def run(args: argparse.Namespace) -> int:
+    with working("rollouts") as progress:
+        from framebench.games.machine import Setup
+        from framebench.playing import play
+
+        played = play(
+            args.model,
+            args.game,
+            args.protocol,
+            setup=Setup(rom=args.rom, profile=args.profile, state=args.state, core=args.core),
+            settings=model_flags.model_settings(args),
+            progress=progress,
+            notify=say,
+            **model_flags.given(args, *_OPTIONS),
+            **model_flags.delivery_options(args),
+        )
+    if args.json:
+        print(played.summary.model_dump_json(indent=2, ensure_ascii=True))
+    else:
+        from framebench.report.play import print_play
+
+        print_play(played.summary)
+    if played.stopped:
+        say(f"{played.stopped} The same command resumes.")
+    if played.frames:
+        say(f"Frames met: {len(played.frames):,}, in {played.frames.folder}")
+    say(f"Replay of the first rollout: {played.replay}")
+    return 0 if played.summary.complete else 1

@@ -1,0 +1,1 @@
+"""A model in the loop: it plays whole games, under the protocol of an earlier study."""

@@ -1,0 +1,234 @@
+"""A model's rollouts at one game: checking the settings, the folder, and playing or resuming."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from os import PathLike
+from pathlib import Path
+from random import Random
+from typing import Any, TypedDict
+
+from framebench.capture.machines import Machines, boot, check_setup, default_game
+from framebench.capture.recipes import recipe_names
+from framebench.capture.sources import open_dataset
+from framebench.dataset.digest import file_digest
+from framebench.errors import FramebenchError, InputError, unknown_name
+from framebench.files.atomic import write_whole
+from framebench.files.records import read_record
+from framebench.games.game import GAMES, Game
+from framebench.games.machine import Machine, Setup
+from framebench.models.model import Message, Model
+from framebench.models.settings import ModelSettings
+from framebench.registry import canonical
+from framebench.runs.asking import Asker
+from framebench.runs.background import run_to_end
+from framebench.runs.examples import find_examples
+from framebench.runs.folder import RUNS, differences, library_versions, model_record
+from framebench.runs.info import RunSettings
+from framebench.runs.journal import Journal
+from framebench.runs.options import DatasetSource, ModelSource, as_model, checked
+from framebench.runs.play.rollout import Rollout, Sitting
+from framebench.runs.play.rules import FORMAT_VERSION, INFO, PROTOCOLS, PlayInfo, Rules
+from framebench.runs.play.turns import Table, play_out
+from framebench.runs.questioning import for_each
+from framebench.runs.session import Delivery, open_session
+from framebench.tasks.catalog import load_tasks
+from framebench.tasks.task import Style, Task
+from framebench.views.view import VIEWS, View
+
+Progress = Callable[[int, int], None]
+
+
+class PlayOptions(TypedDict, total=False):
+    """Each is the flag of the same name. One that is None or left out takes its default."""
+
+    rollouts: int | None
+    turns: int | None
+    frames_per_move: int | None
+    vary_start: bool | None
+    preprocess: str | None
+    prompt: Style | None
+    scale: int | None
+    max_tokens: int | None
+    history: int | None
+    past_moves: int | None
+    wall_feedback: bool | None
+    shots: int | None
+    shots_from: DatasetSource | None
+    setup: Setup | None
+    out: str | PathLike[str] | None
+    save_frames: str | PathLike[str] | None
+    settings: ModelSettings | None
+    concurrency: int | None
+    retries: int | None
+    cache: bool | None
+    max_cost: float | None
+    prices: str | Path | None
+    progress: Progress | None
+    """Called with (rollouts finished, rollouts) after each move."""
+    notify: Callable[[str], None] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Match:
+    """Play that is ready to start."""
+
+    info: PlayInfo
+    table: Table
+    model: Model
+    machine: Machine
+    setup: Setup
+    delivery: Delivery
+    folder: Path
+
+
+def make_match(source: ModelSource, name: str | None, protocol: str, options: PlayOptions) -> Match:
+    """Check every setting before any model loads. Nothing is written."""
+    for option in options.keys() - PlayOptions.__annotations__.keys():
+        raise unknown_name("option", option, PlayOptions.__annotations__)
+    if (protocol := canonical(protocol)) not in PROTOCOLS:
+        raise unknown_name("protocol", protocol, PROTOCOLS)
+    setup = options.get("setup") or Setup()
+    game = GAMES.get(name or default_game(setup))
+    check_setup([game], setup)
+    view = _view(options.get("preprocess") or "raw", game)
+    given = {key: value for key, value in options.items() if value is not None}
+    rules = checked(Rules, PROTOCOLS[protocol].model_dump() | given | {"preprocess": view.name})
+    if rules.wall_feedback and not game.is_maze:
+        raise InputError(f"{game.title} has no walls. Leave --wall-feedback out.")
+    delivery = checked(Delivery, options)
+    model_name, model = as_model(source, options.get("settings"))
+    delivery.check(model)
+    machines = Machines(setup)
+    (task,) = load_tasks("move", game=game.name)
+    examples, shots_digest = _examples(game, view, task, rules, options.get("shots_from"))
+    info = PlayInfo(
+        model=model_record(model_name, model.info),
+        game=game.name,
+        source=machines.source(game.name),
+        state_hash=setup.state and file_digest(setup.state),
+        protocol=protocol,
+        rules=rules,
+        rubric_digest=task.digest,
+        shots_digest=shots_digest,
+        versions=library_versions(model.info.backend),
+    )
+    out, unknown = options.get("out"), not isinstance(source, str) and not model.info.cacheable
+    folder = Path(out).expanduser() if out else _default_folder(info, delivery.cache, unknown)
+    if not (folder / INFO).exists() and any(folder.glob("[!.]*")):
+        raise InputError(f"{folder} holds other files. Choose a new or empty folder with --out.")
+    return Match(
+        info=info,
+        table=Table(game=game, rules=rules, task=task, view=view, examples=examples),
+        model=model,
+        machine=machines[game.name],
+        setup=setup,
+        delivery=delivery,
+        folder=folder,
+    )
+
+
+def play_match(
+    match: Match, progress: Progress, notify: Callable[[str], None]
+) -> tuple[list[Rollout], FramebenchError | None]:
+    """Every rollout as far as it got, and what stopped the asking. The caller holds the lock.
+
+    To resume is to play again from the start: the emulator is exact and the replies journalled.
+    """
+    _claim(match)
+    rules, idle = match.table.rules, [match.machine]
+    rollouts = [Rollout(number) for number in range(rules.rollouts)]
+
+    def moved() -> None:
+        progress(sum(rollout.ended is not None for rollout in rollouts), len(rollouts))
+
+    async def play_all(asker: Asker) -> None:
+        async def play_one(number: int) -> None:
+            machine = idle.pop() if idle else boot(match.table.game, match.setup)
+            sitting = Sitting(machine, rules, number)
+            rollouts[number] = sitting.rollout
+            await play_out(match.table, sitting, asker, moved)
+            idle.append(machine)
+
+        await for_each(range(rules.rollouts), asker, play_one)
+
+    with open_session(match.folder, match.delivery, notify) as session:
+        stopped = run_to_end(session.ask_through(match.model, play_all, batches=False))
+    return rollouts, stopped
+
+
+def reference_rollouts(machine: Machine, rules: Rules, actions: Sequence[str]) -> list[Rollout]:
+    """Rollouts of uniform draws from `actions`; with no `actions`, of the seeded player."""
+    rollouts = []
+    for number in range(rules.rollouts):
+        sitting, rng = Sitting(machine, rules, number), Random(f"random {number}")
+        while sitting.rollout.ended is None:
+            sitting.move(rng.choice(actions) if actions else sitting.suggestion(), "ok")
+        rollouts.append(sitting.rollout)
+    return rollouts
+
+
+def _view(name: str, game: Game) -> View:
+    view = VIEWS.get(name)
+    if view.needs_own_answers:
+        raise InputError(f"{view.name} needs several questions a frame, so it is for `eval` only.")
+    if view.needs_maze and game.read_maze is None:
+        raise InputError(f"{view.name} cannot find walls in {game.title}. Choose another view.")
+    return view
+
+
+def _examples(
+    game: Game, view: View, task: Task, rules: Rules, source: DatasetSource | None
+) -> tuple[tuple[Message, ...], str | None]:
+    if not rules.shots:
+        if source is not None:
+            raise InputError("--shots-from needs --shots N, the number of worked examples.")
+        return (), None
+    if source is None and game.name not in (*recipe_names(), default_game(Setup())):
+        raise InputError(f"--shots needs labelled frames of {game.name}. Pass --shots-from.")
+    dataset = open_dataset(source or (game.name if game.name in recipe_names() else "quick"))
+    if "play" in dataset.manifest.recipe:
+        raise InputError("Frames met in play may come up again, so they cannot be worked examples.")
+    settings = RunSettings(
+        views=(view.name,), prompt=rules.prompt, scale=rules.scale, shots=rules.shots
+    )
+    messages = find_examples(dataset, set(), [task], settings).messages(game.name, view, task, [])
+    if not messages:
+        raise InputError(f"--shots-from holds no move of {game.name}. Give a dataset of that game.")
+    return messages, dataset.digest
+
+
+def _identity(info: PlayInfo) -> dict[str, Any]:
+    """All that two commands must share to be one match. More rollouts only add to it."""
+    model = info.model
+    facts = info.model_dump(include={"game", "state_hash", "rubric_digest", "shots_digest"})
+    facts |= {"the model": f"{model.backend}:{model.id}", "its revision": model.revision}
+    facts |= {f"the model's {name}": value for name, value in model.settings.items()}
+    return facts | info.source.model_dump() | info.rules.model_dump(exclude={"rollouts"})
+
+
+def _default_folder(info: PlayInfo, cache: bool, fresh: bool) -> Path:
+    facts = json.dumps([_identity(info), info.rules.rollouts, cache], sort_keys=True)
+    name = re.sub(r"[^a-z0-9.]+", "-", f"{info.model.id.split('/')[-1][:60]}-{info.game}".lower())
+    stem = f"play-{name}-{hashlib.sha256(facts.encode()).hexdigest()[:8]}"
+    folders = (RUNS / (stem if n == 1 else f"{stem}-{n}") for n in count(1))
+    return next(folder for folder in folders if not (fresh and folder.exists()))
+
+
+def _claim(match: Match) -> None:
+    path = match.folder / INFO
+    if path.exists():
+        old = read_record(path, PlayInfo, FORMAT_VERSION)
+        changes = differences(_identity(old), _identity(match.info))
+        if match.info.rules.rollouts < old.rules.rollouts:
+            changes.append(f"it has {old.rules.rollouts} rollouts, and none may be dropped")
+        spending = Journal(match.folder).spending
+        if changes and (spending.replies or spending.reused):
+            raise InputError(
+                f"{match.folder} holds different play: {'; '.join(changes[:4])}. Repeat the "
+                "earlier command to resume it, or choose another --out."
+            )
+    write_whole(path, match.info.model_dump_json(indent=2) + "\n")
