@@ -1,7 +1,7 @@
 """Do frame scores predict play? Writes results/prediction.md and its plot.
 
 Fourteen simulated players (the seeded player, with faults of four kinds), random play and any real
-models each answer `move` on frames, and each play under the SNES study's protocol with varied starts.
+models each answer `move` on frames, and play under the SNES study's protocol with varied starts.
 """
 
 import argparse
@@ -132,14 +132,11 @@ def section(game: str, players: list[Player]) -> str:
     ]
     # Neighbours by either score are close on that score by construction, so both are given.
     orders = {"frame score": lambda p: p.frame_score("best"), "play score": lambda p: p.play_score}
-    costs = [
-        [name]
-        + [
-            f"{statistics.median(method(*pair) for pair in pairwise(sorted(simulated, key=key))):,.0f}"
-            for method in (requests_by_frames, requests_by_play)
-        ]
-        for name, key in orders.items()
-    ]
+    costs = []
+    for name, key in orders.items():
+        neighbours = list(pairwise(sorted(simulated, key=key)))
+        needs = ([m(*pair) for pair in neighbours] for m in (requests_by_frames, requests_by_play))
+        costs.append([name, *(f"{statistics.median(each):,.0f}" for each in needs)])
     return "\n\n".join(
         [
             f"## {game}",
@@ -148,8 +145,8 @@ def section(game: str, players: list[Player]) -> str:
             "interval from resampling the players:",
             table(["players", *METRICS], ranks),
             "The median number of requests, to each of two neighbouring simulated players, that "
-            "tells them apart (two-sided at 5%, four times in five), were the measured gap the true "
-            "one. Close gaps are measured badly, so these are orders of magnitude:",
+            "tells them apart (two-sided at 5%, four times in five), were the measured gap the "
+            "true one. Close gaps are measured badly, so these are orders of magnitude:",
             table(["neighbours by", "on frames (best)", "in play"], costs),
         ]
     )
