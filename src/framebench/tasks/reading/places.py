@@ -134,6 +134,7 @@ def read_region(sentences: Sequence[Sentence], things: Things, label: str) -> st
     claims: list[Claim[str]] = []
     about_player = True
     row = column = None
+    said: tuple[str, ...] = ()
     for part in passages(sentences):
         if isinstance(part, Act):
             claims.append(Claim(part))
@@ -151,12 +152,14 @@ def read_region(sentences: Sequence[Sentence], things: Things, label: str) -> st
             claims.append(Claim(Act.WAVER, None, weight))
         else:
             # The row and the column may each have a sentence of their own.
+            if place == ("middle", "centre") and len(text.split()) == 1:
+                place = (None if row else place[0], None if column else place[1])
             row, column = place[0] or row, place[1] or column
             if row and column:
                 claims.append(Claim(Act.ANSWER, region_name(row, column), weight))
-                row = column = None
-            elif field:
-                claims.append(Claim(Act.WAVER, None, field))
+                said, row, column = (row, column), None, None
+            elif field or (said and len(text.split()) == 1 and (row or column) not in said):
+                claims.append(Claim(Act.WAVER, None, weight))
     return settle(claims)
 
 

@@ -39,7 +39,7 @@ _NAMING = re.compile(
 _ASIDE = re.compile(
     r"(?:\b(?:not|than|unlike|sequel (?:to|of)|successor (?:to|of)|similar to|inspired by|based on"
     r"|spin-?off (?:of|from)|follow-up to|such as|instead of|distinguish\w+ \w+ from|of the film"
-    r"|the (?:film|movie))|n't)(?: \w+){0,3} $"
+    r"|the (?:film|movie)|there (?:is|are))|n't)(?: \w+){0,3} $"
 )
 _FAMILY = re.compile(r"[ -](?:series|franchise|family)\b")
 _AS_TITLE = re.compile(
@@ -47,6 +47,15 @@ _AS_TITLE = re.compile(
     r"|atari|video|based|given|judging|running|released|being|clone|2600)\b| [(-]"
 )
 _UNSURE = re.compile(r"\b(?:maybe|perhaps|possibly|might|could|either)\b")
+_UNRELATED = re.compile(rf"\b{any_of(tuple(title for title in FAMOUS if title != 'Pac-Man'))}\b")
+_LONE_NAME = re.compile(
+    r"(?:(?:(?:the|this) (?:game|title)|this|it) is (?:called |titled |named )?|it's )?"
+    r"(?P<name>[a-z][\w'-]*(?: [\w'&-]+){0,4})"
+)
+_DESCRIBES = re.compile(
+    r"\b(?:yes|ok|okay|sure|is|are|was|has|it|this|that|there|you|game|arcade|atari|snes|nintendo"
+    r"|maze|screen\w*|picture|image|frame|score|player|up|down|left|right|hard|difficult)\b"
+)
 _NO_TITLE = re.compile(r"[<\[]|\b(?:i|not|no|an?|some|unidentified|name|title|sorry)\b|^\W*$")
 
 
@@ -64,7 +73,22 @@ class TitleReader:
         claims: list[Claim[str]] = []
         for part in passages(sentences):
             claims += [Claim(part)] if isinstance(part, Act) else self._claims(part)
+        if not claims and len(sentences) == 1 and self._is_other_name(sentences[0]):
+            return OTHER
         return settle(claims)
+
+    def _is_unknown(self, text: str) -> bool:
+        """Whether this names none of the games that a reply could be right about."""
+        return not self._title.search(_UNRELATED.sub("", text)) and not _NO_TITLE.search(text)
+
+    def _is_other_name(self, sentence: Sentence) -> bool:
+        """Whether a whole reply is the name of an unknown game, as "Mario Kart Wii." is."""
+        found = _LONE_NAME.fullmatch(sentence.whole)
+        if not found or sentence.asks or not sentence.ended:
+            return False
+        name = found["name"]
+        doubts = NO_ANSWER.match(name) or _UNSURE.search(name) or re.search(r"\bor\b", name)
+        return self._is_unknown(name) and not doubts and not _DESCRIBES.search(name)
 
     def _claims(self, sentence: Sentence) -> list[Claim[str]]:
         field = field_weight(sentence.label, self._label, _HEADS)
@@ -74,10 +98,9 @@ class TitleReader:
         named = list(self._named(text))
         weight = field or weighed(sentence, Weight.STATED)
         if not named:
-            unknown = not self._title.search(text) and len(text.split()) <= 6
             if field and (not sentence.ended or NO_ANSWER.match(text)):
                 return [Claim(Act.WAVER, None, field)]
-            if field and unknown and not _NO_TITLE.search(text):
+            if field and len(text.split()) <= 6 and self._is_unknown(text):
                 return [Claim(Act.ANSWER, OTHER, field)]
             return []
         cut_short = not sentence.ended and len(text[named[-1][1] :].split()) < 3
