@@ -1,18 +1,17 @@
 """SmolVLM-256M really answers: through hf, through mlx, and through both SDKs to a real server."""
 
 import io
-import json
-import os
+import shutil
 import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from framebench.models.backends import resolve_model
-from framebench.models.local.weights import fetch, find_checkpoint
 from framebench.models.settings import ModelSettings
 from tests.models.asking import ask, request, using
 from tests.support import tiny_models
@@ -22,11 +21,7 @@ pytestmark = pytest.mark.real_model
 REPO = "HuggingFaceTB/SmolVLM-256M-Instruct"
 QUESTION = "What color is this image? Answer in one word."
 SETTINGS = ModelSettings(device="cpu", dtype="float32")
-SERVER = (
-    "import runpy, sys; from framebench.models.mlx import use_openblas; "
-    "sys.platform == 'linux' and use_openblas(); "
-    "runpy.run_module('mlx_vlm.server', run_name='__main__', alter_sys=True)"
-)
+SERVER = Path(__file__).parents[2] / "scripts" / "serve_small_model.py"
 
 
 def square(colour):
@@ -55,38 +50,23 @@ def test_pictures_a_b_a_leave_nothing_behind(backend):
     assert blue[1].log_probabilities[0] < blue[1].log_probabilities[1]
 
 
-def _quick_copy(folder):
-    """The checkpoint in float32 and without tiles, which a server has no flags for."""
-    mx = tiny_models.import_mlx()
-    for file in fetch(find_checkpoint(REPO, SETTINGS), SETTINGS).iterdir():
-        if file.suffix == ".safetensors":
-            weights = {k: v.astype(mx.float32) for k, v in mx.load(str(file)).items()}
-            mx.save_safetensors(str(folder / file.name), weights)
-        elif file.name == "preprocessor_config.json":
-            changed = json.loads(file.read_text()) | {"do_image_splitting": False}
-            (folder / file.name).write_text(json.dumps(changed))
-        else:
-            (folder / file.name).write_text(file.read_text().replace('"bfloat16"', '"float32"'))
-    return folder
-
-
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    folder = _quick_copy(tmp_path_factory.mktemp("served"))
+    tiny_models.import_mlx()
+    folder = tmp_path_factory.mktemp("served")
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
-    command = [sys.executable, "-c", SERVER, "--host", "127.0.0.1", "--port", str(port)]
-    process = subprocess.Popen(command, env=os.environ | {"HF_HUB_OFFLINE": "1"})
+    process = subprocess.Popen([sys.executable, SERVER, "--port", str(port)], cwd=folder)
     try:
         deadline = time.monotonic() + 600
         while not _listens(port):
             assert process.poll() is None and time.monotonic() < deadline, "no server"
             time.sleep(0.5)
-        yield folder, f"http://127.0.0.1:{port}/v1"
+        yield "smolvlm-256m-float32", f"http://127.0.0.1:{port}/v1"
     finally:
         process.kill()
         process.wait()
-        (folder / "model.safetensors").unlink()
+        shutil.rmtree(folder)
 
 
 def _listens(port):
@@ -96,9 +76,9 @@ def _listens(port):
 
 @pytest.mark.parametrize(("sdk", "colour"), [("openai", "red"), ("anthropic", "blue")])
 def test_through_an_sdk_and_a_real_server(server, sdk, colour):
-    folder, url = server
+    name, url = server
     greedy = {"temperature": 0} if sdk == "openai" else {}
-    model = resolve_model(f"{sdk}:{folder}", ModelSettings(base_urls=(url,), timeout=900, **greedy))
+    model = resolve_model(f"{sdk}:{name}", ModelSettings(base_urls=(url,), timeout=900, **greedy))
     (reply,) = ask(model, request(square(colour), QUESTION, max_tokens=3))
     assert colour in reply.text.lower()
     assert 64 < reply.usage.input_tokens < 128 and 1 <= reply.usage.output_tokens <= 4
