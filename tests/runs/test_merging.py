@@ -49,7 +49,7 @@ def test_an_incomplete_shard_makes_an_incomplete_run_that_resumes(provider):
 @pytest.mark.parametrize(
     ("shards", "message"),
     [
-        (lambda: [shard("1/3"), shard("3/3")], "Missing shard(s): 2/3"),
+        (lambda: [shard("1/3"), shard("3/3")], "Shards missing: 2/3"),
         (lambda: [shard("1/2"), shard("1/2")], "both shard 1/2"),
         (lambda: [shard("1/2"), shard("2/3")], "not shards of one run"),
         (lambda: [shard("1/2"), shard("2/2", "--seed", 5)], "seed was 0 and is now 5"),

@@ -1,7 +1,7 @@
 """Whether a run's scores cover all that it set out to ask."""
 
-from framebench.analysis.figures import counted
 from framebench.analysis.intervals import Record
+from framebench.plurals import counted
 from framebench.runs.run import Run
 
 

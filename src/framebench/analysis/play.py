@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
-from framebench.analysis.figures import counted, percent
+from framebench.analysis.figures import percent
 from framebench.analysis.intervals import ALPHA, Record
 from framebench.analysis.student import critical
+from framebench.plurals import counted
 from framebench.runs.play.rollout import Rollout
 from framebench.runs.play.rules import FORMAT_VERSION, PlayInfo
 

@@ -14,7 +14,7 @@ from framebench.analysis.categories import (
     grader_checks,
 )
 from framebench.analysis.completeness import Completeness, completeness
-from framebench.analysis.figures import counted, percent
+from framebench.analysis.figures import percent
 from framebench.analysis.intervals import Record
 from framebench.analysis.ladder import Contrast, Signal, contrasts, follows_lies, signals
 from framebench.analysis.ledger import MOVE, Ledger
@@ -23,6 +23,7 @@ from framebench.analysis.scores import Breakdown, Rated, TaskScore, breakdowns, 
 from framebench.analysis.twins import TwinEffect, twin_effects
 from framebench.analysis.verdict import Finding, verdict
 from framebench.dataset.frame import Frame
+from framebench.plurals import counted
 from framebench.runs.info import DatasetRecord, ModelRecord, RunInfo, RunSettings
 from framebench.runs.run import Run
 from framebench.runs.score import Score

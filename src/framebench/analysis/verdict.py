@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from framebench.analysis.blame import Blame, Cause
-from framebench.analysis.figures import counted, p_value, percent, with_interval
+from framebench.analysis.figures import p_value, percent, with_interval
 from framebench.analysis.intervals import ALPHA, Difference, Record
 from framebench.analysis.ladder import SIGNAL_ALPHA, Contrast, Question, Signal
 from framebench.analysis.ledger import MOVE, OPEN
 from framebench.analysis.scores import Rated
 from framebench.analysis.twins import TwinEffect
+from framebench.plurals import counted
 
 _FAULTS: dict[Cause, str] = {
     "format": "it gives no readable answer",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from framebench.cli import flags
 from framebench.cli.output import printable, progress_bar
 from framebench.errors import InputError
+from framebench.plurals import counted
 
 if TYPE_CHECKING:
     from framebench.capture.plan import Recipe
@@ -89,7 +90,8 @@ def _as_json(dataset: "Dataset") -> str:
 def _as_text(dataset: "Dataset") -> str:
     manifest = dataset.manifest
     lines = [
-        f"Captured {len(dataset):,} frames of {manifest.episodes:,} episodes in {dataset.folder}"
+        f"Captured {counted(len(dataset), 'frame')} of {counted(manifest.episodes, 'episode')} "
+        f"in {dataset.folder}"
     ]
     for name, counts in manifest.strata.items():
         listed = ", ".join(f"{value}: {count:,}" for value, count in counts.items())

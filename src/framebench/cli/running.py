@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from framebench.cli import model_flags
 from framebench.cli.flags import shard, whole_number
 from framebench.cli.output import printable, progress_bar, say
+from framebench.plurals import counted
 
 if TYPE_CHECKING:
     from framebench.api import Result
@@ -142,7 +143,7 @@ def show_result(result: "Result", *, as_json: bool) -> int:
     sys.stdout.flush()
     counts = result.run.counts
     for view, frames in counts.skipped_frames.items():
-        say(f"{view} could not show {frames:,} frame(s), which are left out of its scores.")
+        say(f"{view} could not show {counted(frames, 'frame')}, left out of its scores.")
     if result.stopped:
         say(result.stopped)
     if not counts.complete:

@@ -6,6 +6,7 @@ from typing import Any
 from framebench.dataset.columns import COLUMNS
 from framebench.dataset.manifest import Manifest
 from framebench.files.cards import card, plain, table
+from framebench.plurals import counted
 
 _MOST_VALUES_LISTED = 12
 
@@ -42,7 +43,8 @@ def dataset_card(
     rebuild = f"## Rebuilding it\n\n    {' '.join((manifest.command or '').split())}"
     parts = [
         f"# Frames of {plain(games)}",
-        f"{manifest.frames:,} frozen game frames from {manifest.episodes:,} episodes, labelled by "
+        f"{counted(manifest.frames, 'frozen game frame')} from "
+        f"{counted(manifest.episodes, 'episode')}, labelled by "
         "the emulator, for telling whether a vision-language model fails to see or fails to "
         f"reason. Made with framebench {plain(manifest.framebench_version)}.",
         f"Content digest: `{manifest.content_digest}`",

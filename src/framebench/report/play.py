@@ -2,8 +2,9 @@
 
 from typing import TextIO
 
-from framebench.analysis.figures import ABSENT, counted, percent
+from framebench.analysis.figures import ABSENT, percent
 from framebench.analysis.play import Mean, Player, PlaySummary
+from framebench.plurals import counted
 from framebench.report.tables import Row, Table
 from framebench.report.terminal import Page
 from framebench.runs.play.rules import PROTOCOLS

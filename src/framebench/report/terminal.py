@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.text import Text
 
 from framebench.analysis.comparison import Comparison
-from framebench.analysis.figures import counted
 from framebench.analysis.summary import Summary
+from framebench.plurals import counted
 from framebench.report import tables
 from framebench.report.tables import Row, Table
 from framebench.report.text import HOW_TO_READ, one_line, subject, usage

@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 
 from framebench.analysis.blame import Cause
-from framebench.analysis.figures import counted
 from framebench.analysis.scores import Role
 from framebench.analysis.summary import Summary
+from framebench.plurals import counted
 from framebench.runs.info import RunSettings
 
 ROLES: dict[Role, str] = {

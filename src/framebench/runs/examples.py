@@ -8,6 +8,7 @@ from framebench.dataset.frame import Frame
 from framebench.dataset.store import Dataset
 from framebench.errors import InputError
 from framebench.models.model import Message
+from framebench.plurals import counted
 from framebench.runs.frames import Listed, list_frames
 from framebench.runs.info import RunSettings
 from framebench.runs.selection import frames_among
@@ -110,6 +111,7 @@ def _true_words(frame: Frame, tasks: Sequence[Task], settings: RunSettings) -> d
 
 def _too_few(what: str, found: int) -> InputError:
     return InputError(
-        f"The episodes that are not under test give only {found} worked example(s) of {what}. "
+        f"The episodes that are not under test give only {counted(found, 'worked example')} "
+        f"of {what}. "
         "Lower --shots, or take them from another dataset with --shots-from."
     )

@@ -71,7 +71,7 @@ def _in_order(runs: Sequence[Run]) -> list[Run]:
             raise InputError(f"{run.folder} waits for a batch. Repeat its command to collect it.")
     if missing := list(islice((n for n in range(1, count + 1) if n not in by_index), 8)):
         names = ", ".join(f"{index}/{count}" for index in missing)
-        raise InputError(f"Missing shard(s): {names}. Give the folders of all {count}.")
+        raise InputError(f"Shards missing: {names}. Give the folders of all {count}.")
     return [by_index[index] for index in sorted(by_index)]
 
 

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from framebench.errors import FramebenchError, InputError
 from framebench.models.model import BatchModel, Model
 from framebench.models.prices import HOW_TO_SET, Price, find_price
+from framebench.plurals import counted
 from framebench.runs.asking import Asker
 from framebench.runs.background import first_error
 from framebench.runs.batches import BatchSender, open_batches
@@ -141,7 +142,7 @@ def open_session(
     with ExitStack() as stack:
         journal = stack.enter_context(closing(Journal(folder, writable=True)))
         if journal.unreadable:
-            notify(f"{journal.unreadable} damaged journal line(s) are passed over and asked again.")
+            notify(f"Passing over {counted(journal.unreadable, 'damaged journal line')}.")
         yield Session(
             folder=folder,
             delivery=delivery,
