@@ -24,7 +24,7 @@ objects:
     synonyms: [bullet, bomb, missile, projectile, laser, laser beam]
 scenery: [score, lives, ground]
 counted: invader
-target: {kind: shot, axis: horizontal}
+target: {kind: shield, axis: horizontal}
 actions:
   left: {}
   right: {}

@@ -35,6 +35,7 @@ _COLUMNS = (
     *((0, bits) for bits in _RISING[:3]),
 )
 _PAST_THE_PADDLE = 184
+_FIRST_BALL = 100
 _PADDLE_ROWS = Area(8, 189, 152, 193)
 
 
@@ -84,9 +85,10 @@ class Breakout(PaddleGame):
 
     def vary(self, rng: Random) -> None:
         """Wear the wall away from below, as play does, and give the points for it."""
-        # The serve's side hangs on the frame counter, and the first serve builds the wall.
-        self.emulator.step("noop", rng.randrange(8))
+        # The first serve builds the wall, a byte a frame, over whatever is written meanwhile.
+        # The side of the next one hangs on the frame counter.
         self.emulator.step(self.serve, 4)
+        self.emulator.step("noop", _FIRST_BALL + rng.randrange(8))
         ram, worn, points = bytearray(self.emulator.ram()), rng.uniform(-1, 5), 0
         for at, bits in _COLUMNS:
             for row in range(min(round(rng.gauss(worn, 1.2)), len(_ROWS))):

@@ -12,6 +12,7 @@ from framebench.games.vision.sight import Mask
 
 # These five have one byte a lane, from the bottom up.
 ENEMY_X, FORMATION, ENEMY_COLOUR, DIVER_X, COURSE = 30, 36, 44, 71, 89
+RANDOM = 2
 SCORE, PATROL, LEVEL, DIVERS_ABOARD, PLAYER_X, FACING_LEFT, BOBBING = 56, 60, 61, 62, 70, 86, 93
 PLAYER_Y, OXYGEN, TORPEDO_X, REFILLING, DYING, BOAT_X = 97, 102, 103, 104, 105, 118
 
@@ -32,6 +33,7 @@ _SPEEDS = {
 }
 _LEVELS = 5
 _RANGE = 100
+_FIRST_WAVE = 136
 
 
 def _tower_is_left(shape: Mask) -> bool:
@@ -58,10 +60,9 @@ class Seaquest(OpenField):
         thinnest=6,
     )
     hold = _HOLD
-    margin = 2.5
-    looks = 2
-    staging = 0.7
-    episode_length = 400
+    margin = 1.5
+    looks = 1
+    episode_length = 350
 
     def sprites(self, ram: bytes) -> Iterator[GameObject]:
         top = ram[PLAYER_Y] + 33
@@ -103,7 +104,15 @@ class Seaquest(OpenField):
         level = rng.randrange(_LEVELS)
         self.write(LEVEL, (level, rng.randrange(5)))
         self.write(SCORE, to_bcd(20 * rng.randrange(40 * level, 40 * level + 40), 3))
-        self.emulator.step("noop", rng.randrange(128, 800))
+        self.write(RANDOM, [rng.randrange(1, 256)])
+        self.emulator.step("noop", _FIRST_WAVE)
+        # The lanes set out in step, and in play drift apart only as their enemies are shot.
+        waves = [(rng.choice((0, _LEFTWARD)), rng.randrange(140)) for _ in range(rng.randint(1, 3))]
+        for lane, course in enumerate(self.emulator.ram()[COURSE : COURSE + 4]):
+            leftward, x = rng.choice(waves)
+            self.write(COURSE + lane, [course & ~_LEFTWARD | leftward])
+            self.write(ENEMY_X + lane, [x])
+        self.emulator.step("noop", rng.randrange(4, 400))
         self.write(PATROL, [min(level, 2)])
 
     def wish(self, ram: bytes, rng: Random) -> str:
@@ -127,19 +136,22 @@ class Seaquest(OpenField):
 
     def stage(self, ram: bytes, rng: Random) -> bool:
         """Put the player in an enemy's way, or in the lane above or below it."""
-        enemies = [(lane, t) for lane in range(3) for t in _lane(ram, lane) if t.kind in _SPEEDS]
+        lane = rng.randrange(3)
+        ahead = -1 if ram[COURSE + lane] & _LEFTWARD else 1
+        enemies = [t for t in _lane(ram, lane) if t.kind in ("shark", "submarine")]
         if not enemies:
             return False
-        lane, enemy = rng.choice(enemies)
-        ahead = -1 if ram[COURSE + lane] & _LEFTWARD else 1
-        down = rng.choice((0, 0, 0, -24, 24))
-        x = enemy.x + ahead * (rng.uniform(0, 30) if down else rng.uniform(22, 36))
-        y = enemy.y + down + rng.uniform(-4, 1)
+        enemy = max(enemies, key=lambda thing: thing.x * ahead)
+        down = rng.choice((-24, 24)) if rng.random() < 0.08 else 0
+        # While the history is drawn the enemy comes 6 pixels nearer, and one more for each level.
+        # The gap then left is too narrow to wait in, and may be wide enough to slip out of.
+        x = enemy.x + ahead * (rng.uniform(0, 30) if down else 18 + ram[LEVEL] + rng.uniform(6, 10))
+        y = enemy.y + down + rng.uniform(-6, 4)
         if not (_ROOM.left <= x <= _ROOM.right and _ROOM.top <= y <= _ROOM.bottom):
             return False
         self.write(PLAYER_X, [round(x - 7.5)])
         self.write(PLAYER_Y, [round(y) - 38])
-        self.write(FACING_LEFT, [_LEFTWARD * ((ahead < 0) != (rng.random() < 0.25))])
+        self.write(FACING_LEFT, [_LEFTWARD * ((ahead < 0) != (rng.random() < 0.5))])
         self.write(TORPEDO_X, [0])
         return True
 

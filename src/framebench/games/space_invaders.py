@@ -67,11 +67,12 @@ class SpaceInvaders(OpenField):
         yield from _shots(ram)
 
     def objects(self, rams: Sequence[bytes], ago: int = 0) -> tuple[GameObject, ...]:
-        """A shot is fired before the picture is drawn, and removed after it."""
+        """The fleet moves and a shot is fired before the picture is drawn; the rest, after it."""
         before, after = rams[-2 - ago], rams[-1 - ago]
         shots = min(after[_SHOTS], before[_SHOTS], key=lambda places: places.count(_NO_SHOT))
-        drawn = before[: _SHOTS.start] + shots + before[_SHOTS.stop :]
-        return super().objects([drawn, after])
+        drawn = bytearray(before)
+        drawn[_SHOTS], drawn[FLEET_X], drawn[FLEET_Y] = shots, after[FLEET_X], after[FLEET_Y]
+        return super().objects([bytes(drawn), after])
 
     @classmethod
     def forecast(cls, now: Objects, earlier: Objects | None) -> Iterator[Clearances]:
@@ -97,7 +98,7 @@ class SpaceInvaders(OpenField):
 
     def vary(self, rng: Random) -> None:
         """Shoot some of the fleet away from below, and bring the rest lower."""
-        shot = rng.uniform(-1, 5)
+        shot = rng.uniform(-0.5, 5.5)
         gone = [min(max(round(rng.gauss(shot, 1.3)), 0), _SIDE) for _ in range(_SIDE)]
         # The game shifts the fleet's bits when its left column is emptied, so that one stays.
         gone[0] = min(gone[0], _SIDE - 1)

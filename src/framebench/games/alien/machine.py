@@ -61,12 +61,13 @@ class Alien(Arcade):
         if ram[SPRITE_Y + _PRIZE]:
             yield sprite("prize", lefts[_PRIZE], tops[_PRIZE], 8, 7)
 
-    def label_objects(self, rams: Sequence[bytes], picture: Picture) -> tuple[GameObject, ...]:
+    def contents(self, rams: Sequence[bytes], picture: Picture) -> Scene:
         ink = self.screen.ink(picture)
-        return tuple(
+        things = tuple(
             thing._replace(visible=bool(ink[area_of(thing).slices].sum() >= _least_ink(thing)))
             for thing in self.objects(rams)
         )
+        return Scene(game=NAME, objects=things, pellets=tuple(_eggs(rams[-2], things)))
 
     @classmethod
     def see(cls, picture: Picture) -> tuple[GameObject, ...]:
@@ -149,12 +150,12 @@ class Alien(Arcade):
 
     def read(self, replay: Replay, pictures: Sequence[Picture]) -> Labels | None:
         rams = self.recall(replay)
-        things = self.label_objects(rams, pictures[-1])
+        contents = self.contents(rams, pictures[-1])
+        things, eggs = contents.objects, contents.pellets or ()
         if not (
             self._squarely(rams) and things[0].visible and self.screen.distinct(revealed(things))
         ):
             return None
-        eggs = _eggs(rams[-2], things)
         scene = implied_scene(the_maze(), things, eggs)
         # An alien that flicker hides must make no difference.
         whole = implied_scene(the_maze(), revealed(things), eggs)
@@ -180,7 +181,7 @@ class Alien(Arcade):
         yield from self.check_counters(scene.moves)
 
     def _squarely(self, rams: Sequence[bytes]) -> bool:
-        """Whether the player stands, both in the picture and now, in a cell that leaves no doubt."""
+        """Whether the player stands, in the picture and now, in a cell that leaves no doubt."""
         was, now = (next(self.sprites(ram)) for ram in rams[-2:])
         cell = _cell(now)
         off = abs(now.y - centre(cell)[1])

@@ -176,9 +176,12 @@ class Arcade(Machine):
         """What the picture of `ago` frames back holds, given the RAM after each recent frame."""
         return clipped(self.sprites(rams[-1 - ago - self.lag]), self.screen.field)
 
-    def label_objects(self, rams: Sequence[bytes], picture: Picture) -> tuple[GameObject, ...]:
-        """The present objects. A game whose RAM does not tell what is drawn asks the picture."""
-        return self.objects(rams)
+    def contents(self, rams: Sequence[bytes], picture: Picture) -> Scene:
+        """The objects and pellets of any live moment, clear-cut or not.
+
+        A game whose RAM does not tell what is drawn asks the picture.
+        """
+        return Scene(game=self.name, objects=self.objects(rams))
 
     def recall(self, replay: Replay) -> list[bytes]:
         """Play a replay again, for the RAM at its start and after each frame."""

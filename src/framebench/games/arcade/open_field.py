@@ -50,21 +50,28 @@ class OpenField(Arcade):
         return ()
 
     def offers(self, tape: Tape, rng: Random) -> Iterator[Candidate]:
-        """A side trip: stage a close call, and watch it come with hands off."""
+        """A side trip: stage a close call, and watch it come with hands off.
+
+        Its moments look much alike, so only one is offered.
+        """
         if rng.random() >= self.staging:
             return
+        looks: list[tuple[Replay, list[bytes]]] = []
         with undone(self.emulator):
             lost = self._watch()
             if not self.stage(tape.rams[-1], rng):
                 return
             trip = Tape(self.emulator)
             trip.play(("noop",) * self._reach)
-            for _ in range(self.looks):
-                if lost():
-                    return
-                if guess := self.guess(trip.rams):
-                    yield Candidate(trip.replay(self._reach), guess)
+            while not lost():
+                looks.append((trip.replay(self._reach), trip.rams[:]))
+                if len(looks) == self.looks:
+                    break
                 trip.play(("noop",) * _BETWEEN_LOOKS)
+        for replay, rams in rng.sample(looks, len(looks)):
+            if guess := self.guess(rams):
+                yield Candidate(replay, guess)
+                return
 
     def guess(self, rams: Sequence[bytes]) -> Labels | None:
         """The likely labels of a moment at which the action matters, without playing it out."""
@@ -127,7 +134,7 @@ class OpenField(Arcade):
         return Scene(game=cls.name, objects=tuple(things), moves=moves, unsettled=unsettled)
 
     def _check_pixels(self, scene: Scene, pictures: Sequence[Picture]) -> Iterator[Disagreement]:
-        """Pixels place a sprite a little differently, so they may leave in doubt what RAM did not."""
+        """Pixels place a sprite a little differently, and may leave in doubt what RAM did not."""
         seen = self.read_pictures(pictures[-2 if "motion" in scene.unsettled else -1 :])
         yield from check_objects(scene.objects, seen.objects if seen else ())
         if seen and seen.moves and (safe := safe_actions(seen.moves)) != safe_actions(scene.moves):

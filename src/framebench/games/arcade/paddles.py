@@ -34,7 +34,6 @@ class PaddleGame(OpenField):
     margin = 3
     stride = 2
     rewind = 50
-    staging = 0.4
     looks = 6
 
     @classmethod
