@@ -6,7 +6,6 @@ from typing import NamedTuple
 from framebench.analysis.comparison import Comparison
 from framebench.analysis.figures import (
     ABSENT,
-    counted,
     interval,
     p_value,
     percent,
@@ -17,6 +16,7 @@ from framebench.analysis.intervals import Difference, Estimate
 from framebench.analysis.ledger import MOVE
 from framebench.analysis.scores import Rated, TaskScore
 from framebench.analysis.summary import Summary
+from framebench.plurals import counted
 from framebench.report.text import CAUSES, ROLES, source
 
 _RATED = ("score", "95% interval", "chance", "constant", "frames")
