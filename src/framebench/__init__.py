@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from framebench.analysis.comparison import compare
     from framebench.analysis.summary import Summary
     from framebench.api import Result, diagnose, estimate, evaluate, merge, rescore
+    from framebench.calibration.calibrator import calibrate
     from framebench.capture.capturing import capture as capture_frames
     from framebench.capture.sources import open_dataset
     from framebench.capture.verifying import verify
@@ -35,6 +36,7 @@ _HOMES = {
     "Run": "runs.run",
     "Setup": "games.machine",
     "Summary": "analysis.summary",
+    "calibrate": "calibration.calibrator",
     "capture_frames": "capture.capturing:capture",
     "compare": "analysis.comparison",
     "diagnose": "api",
@@ -62,6 +64,7 @@ __all__ = [
     "Setup",
     "Summary",
     "__version__",
+    "calibrate",
     "capture_frames",
     "compare",
     "diagnose",

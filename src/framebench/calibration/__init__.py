@@ -1,0 +1,1 @@
+"""Drafting a profile by experiment. Nothing here knows any game."""

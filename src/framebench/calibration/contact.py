@@ -1,0 +1,90 @@
+"""What happens when another sprite is put on top of the player."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from framebench.calibration.findings import Finding, named
+from framebench.calibration.rig import FORK, stick_is_live
+from framebench.calibration.sprites import Mover, putting
+from framebench.calibration.stage import Stage
+from framebench.calibration.tour import LEG
+from framebench.games.snes.profile import Condition, Value
+
+_MOMENT = 12
+_LONGEST_DEATH = 300
+_MOST_CANDIDATES = 40
+
+
+def caught_by(stage: Stage, mover: Mover) -> bytes | None:
+    """A state just after the sprite has stopped her, if it does so twice in three meetings."""
+    rig, colour = stage.rig, stage.colour(mover)
+    usual = (s.leg for s in mover.sightings if stage.chief_colour(s.colours) == colour)
+    states = []
+    for number in list(dict.fromkeys(usual))[:3]:
+        leg = stage.tour.legs[number]
+        writes = putting(mover.sprite, *stage.position(stage.tour.ram(number * LEG)))
+        state = rig.after(leg.state, [leg.action] * _MOMENT, writes)
+        states += [] if stick_is_live(rig.forks(state)) else [state]
+        if len(states) == 2:
+            return states[0]
+    return None
+
+
+def _steady(stage: Stage) -> tuple[np.ndarray, np.ndarray]:
+    """The tour's first RAM, and which of its bytes never changed."""
+    steady = np.ones(stage.tour.ram_bytes, np.bool_)
+    steady[stage.tour.addresses] = False
+    return np.frombuffer(stage.tour.ram(0), np.uint8), steady
+
+
+def find_playing(stage: Stage, deaths: Sequence[bytes]) -> tuple[Condition | None, Finding]:
+    """A byte that changes whenever she is caught, and stops the game when it is written."""
+    rig, (first, candidates) = stage.rig, _steady(stage)
+    rams = [np.frombuffer(rig.ram(state), np.uint8) for state in deaths]
+    for ram in rams:
+        candidates &= (ram != first) & (ram == rams[0])
+    legs = [stage.tour.legs[number] for number in stage.tour.spread()[:2]]
+    for address in np.flatnonzero(candidates)[: _MOST_CANDIDATES * bool(rams)].tolist():
+        writes = {address: int(rams[0][address])}
+        if not any(stick_is_live(rig.forks(leg.state, writes)) for leg in legs):
+            playing = Condition(address=address, values=(int(first[address]),))
+            said = (
+                f"{named(playing)} is {first[address]} until she is caught; "
+                f"writing {writes[address]} there stopped the stick for {FORK} frames"
+            )
+            return playing, Finding("playing", True, said)
+    return None, Finding("playing", False, "no byte was shown to say whether the stick is live")
+
+
+def find_lives(stage: Stage, deaths: Sequence[bytes]) -> tuple[Value | None, Finding]:
+    """A small count that falls by one when she is caught, and that the picture shows."""
+    rig, (first, candidates) = stage.rig, _steady(stage)
+    if deaths:
+        state = deaths[0]
+        for _ in range(_LONGEST_DEATH // (3 * LEG)):
+            if not stick_is_live(rig.forks(state)):
+                state = rig.after(state, ["noop"] * 3 * LEG)
+        candidates &= (np.frombuffer(rig.ram(state), np.uint8) == first - 1) & (first < 10)
+        found = [
+            address
+            for address in np.flatnonzero(candidates & (first > 0))[:_MOST_CANDIDATES].tolist()
+            if _is_shown(stage, address, int(first[address]))
+        ]
+        if len(found) == 1:
+            lives = Value(address=found[0])
+            said = (
+                f"{named(lives)} fell from {first[found[0]]} by one when she was caught; "
+                "writing it changed a small part of the picture and nothing else"
+            )
+            return lives, Finding("lives", True, said)
+    return None, Finding("lives", False, "no count was shown to fall when she is caught")
+
+
+def _is_shown(stage: Stage, address: int, count: int) -> bool:
+    leg, frames = stage.tour.legs[0], stage.rig.glance
+    trial = stage.rig.run(leg.state, [leg.action] * frames, {address: count - 1})
+    plain = stage.tour.ram(frames)
+    changed = np.mean(trial.pictures[frames] != leg.pictures[frames])
+    undisturbed = stage.boxes(trial.rams[-1]) == stage.boxes(plain)
+    return bool(trial.rams[-1][address] == count - 1 and undisturbed and 0 < changed < 0.01)

@@ -1,0 +1,168 @@
+"""The experiments in order, each building on what the last one confirmed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from framebench.calibration.contact import find_lives, find_playing
+from framebench.calibration.findings import Finding, named, sprite_evidence
+from framebench.calibration.ghosts import find_ghosts
+from framebench.calibration.grid import find_pellets
+from framebench.calibration.pixels import Codes, to_hex
+from framebench.calibration.rig import Rig
+from framebench.calibration.scrolling import LAGS, Lens, find_lens
+from framebench.calibration.sprites import Coordinate, Mover, find_coordinates, pair_up
+from framebench.calibration.stage import Stage
+from framebench.calibration.starting import TAPS, Start, starts
+from framebench.calibration.tour import Tour, take_tour
+from framebench.calibration.variables import AXES, gliding, is_steered, steering
+from framebench.emulators.libretro import Snes
+from framebench.games.snes.profile import FORMAT_VERSION, Probe, Profile
+
+_SCOUTING_LEGS = 14
+_MOST_TOURS = 3
+_LATER = ("lag", "ghosts", "pellets")
+
+
+@dataclass(frozen=True)
+class Draft:
+    profile: Profile
+    findings: list[Finding]
+    stage: Stage | None = None
+    """None if the player was not found."""
+    last_seen: Codes | None = None
+
+
+def draft_profile(rig: Rig, *, saved: bool, progress: Callable[[float], None]) -> Draft:
+    """`saved`: the console is at a state of the user's, not at power-on."""
+    blank = Profile(format=FORMAT_VERSION, title=rig.title, rom=rig.emulator.rom_hash)
+    said = (
+        f"the stick moved nothing, with {TAPS} taps of {' or '.join(sorted(set(rig.buttons)))} "
+        "to get past menus"
+    )
+    if isinstance(rig.emulator, Snes):
+        said += ". Give --state, saved during play"
+    findings = [Finding("player", False, said)]
+    in_play = (start for start in starts(rig, saved=saved) if _is_play(rig, start))
+    for start in islice(in_play, _MOST_TOURS):
+        tour = take_tour(rig, start.state, rig.legs, lambda share: progress(0.5 * share))
+        if tour is None:
+            continue
+        variables = gliding(tour)
+        lens, camera = find_lens(rig, tour, variables)
+        coordinates = find_coordinates(
+            rig, tour, lens, variables, lambda share: progress(0.5 + 0.25 * share)
+        )
+        stage = _stage(rig, tour, lens, coordinates)
+        if stage:
+            tapped = len(start.presses) > 1 and not saved and isinstance(rig.emulator, Snes)
+            profile = blank.model_copy(update={"start": start.presses if tapped else ()})
+            return _complete(Draft(profile, camera, stage), stage, progress)
+        findings = [_no_player(tour, coordinates), *camera]
+        if coordinates:
+            break  # This was the game, so another way in would show no more.
+    findings += [Finding(subject, False, "not tried without the player") for subject in _LATER]
+    last = rig.run(rig.emulator.save(), ["noop"]).pictures[1]
+    return Draft(blank, findings, last_seen=last)
+
+
+def _is_play(rig: Rig, start: Start) -> bool:
+    """Whether the stick steers a number smoothly, which a menu's cursor does not."""
+    tour = take_tour(rig, start.state, _SCOUTING_LEGS)
+    return tour is not None and any(
+        is_steered(tour, variable, axis) for variable in gliding(tour) for axis in (0, 1)
+    )
+
+
+def _obeys(tour: Tour, coordinate: Coordinate) -> int:
+    """On how many legs the stick moved it the way that was held; 0 if that was not the rule."""
+    higher, lower = steering(tour, coordinate.variable, coordinate.axis)
+    rightly = (higher > lower) == (coordinate.scale > 0)
+    steered = rightly and is_steered(tour, coordinate.variable, coordinate.axis)
+    return max(higher, lower) if steered else 0
+
+
+def _stage(rig: Rig, tour: Tour, lens: Lens, coordinates: Sequence[Coordinate]) -> Stage | None:
+    def obedience(mover: Mover) -> int:
+        return min(_obeys(tour, mover.x), _obeys(tour, mover.y))
+
+    movers = pair_up(tour, lens, coordinates)
+    lag = min(LAGS, key=lambda lag: sum(mover.misses[lag] for mover in movers))
+    movers = pair_up(tour, lens, coordinates, lag)
+    player = max(movers, key=obedience, default=None)
+    if player is None or not obedience(player):
+        return None
+    return Stage(rig, tour, lens, lag, player, [mover for mover in movers if mover is not player])
+
+
+def _no_player(tour: Tour, coordinates: Sequence[Coordinate]) -> Finding:
+    halves = [
+        f"{AXES[c.axis]} at {named(c.variable.value)}" for c in coordinates if _obeys(tour, c)
+    ]
+    said = "no number that the stick steers moved a sprite when it was written"
+    if halves:
+        said = (
+            f"the stick and a write both move {' and '.join(halves)}, but no x and y fit together"
+        )
+    return Finding("player", False, said)
+
+
+def _complete(draft: Draft, stage: Stage, progress: Callable[[float], None]) -> Draft:
+    player, found_player = stage.player.sprite, _player(stage)
+    if (colour := stage.colour(stage.player)) is not None:
+        player = player.model_copy(update={"colours": (to_hex(colour),)})
+    pellets, found_pellets = find_pellets(stage)
+    progress(0.85)
+    ghosts = find_ghosts(stage, pellets)
+    progress(0.95)
+    playing, found_playing = find_playing(stage, ghosts.deaths)
+    lives, found_lives = find_lives(stage, ghosts.deaths)
+    parts = {
+        "lag": stage.lag,
+        "camera": stage.lens.camera,
+        "player": player,
+        "ghosts": ghosts.ghosts,
+        "pellets": pellets and pellets.grid,
+        "playing": playing,
+        "lives": lives,
+        "probe": _probe(stage, min(pellets.grid.pitch if pellets else player.size)),
+    }
+    if isinstance(stage.rig.emulator, Snes):
+        parts["view"] = stage.lens.view
+    findings = [found_player, *draft.findings, _lag(stage), *ghosts.findings, found_pellets]
+    findings += [found_playing, found_lives]
+    return replace(draft, profile=draft.profile.model_copy(update=parts), findings=findings)
+
+
+def _player(stage: Stage) -> Finding:
+    player, colour = stage.player, stage.colour(stage.player)
+    shown = None if colour is None else stage.shows(player.sprite, colour)
+    across, down = (_obeys(stage.tour, coordinate) for coordinate in (player.x, player.y))
+    said = sprite_evidence(player.sprite, len(player.sightings), shown)
+    return Finding("player", True, f"{said}; the stick steered x {across} times and y {down}")
+
+
+def _lag(stage: Stage) -> Finding:
+    movers = (stage.player, *stage.others)
+    misses = {lag: np.mean([mover.misses[lag] for mover in movers]) for lag in LAGS}
+    rival = min(miss for lag, miss in misses.items() if lag != stage.lag)
+    soonest = min(sighting.frame for mover in movers for sighting in mover.sightings)
+    said = (
+        f"{stage.lag}: sprites lay {misses[stage.lag]:.1f} pixels from RAM's places on average, and "
+        f"{rival:.1f} at the next best lag; a write first showed on frame {soonest}"
+    )
+    camera = stage.lens.camera
+    if camera and (camera.x or camera.y) and stage.lens.lag != stage.lag:
+        return Finding("lag", False, f"{said}; but the camera's is {stage.lens.lag}")
+    # A write shows a frame later still if the game moves its sprites before it lists them.
+    return Finding("lag", bool(soonest - stage.lag in (0, 1) and misses[stage.lag] < rival), said)
+
+
+def _probe(stage: Stage, cell: float) -> Probe:
+    """Long enough for her to cover three quarters of a cell."""
+    x, y = (abs(c.variable.steps * c.scale) for c in (stage.player.x, stage.player.y))
+    steps = np.minimum(np.maximum(x, y), 8)
+    speed = np.quantile(np.convolve(steps, np.ones(12) / 12, "valid"), 0.75)
+    return Probe(frames=int(np.clip(round(0.75 * cell / max(speed, 0.1)), 2, 60)))

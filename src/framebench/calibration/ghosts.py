@@ -1,0 +1,103 @@
+"""Which of the other sprites are ghosts, and what to call them."""
+
+import colorsys
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from framebench.calibration.contact import caught_by
+from framebench.calibration.findings import Finding, named, sprite_evidence
+from framebench.calibration.grid import Pellets
+from framebench.calibration.moods import Moods, find_moods
+from framebench.calibration.pixels import to_hex
+from framebench.calibration.sprites import Mover
+from framebench.calibration.stage import Stage
+from framebench.games.snes.profile import Ghost
+
+_MOST_STRAYS = 5
+"""Blinking power pellets account for four."""
+_MOST_GHOSTS = 32
+
+
+class Ghosts(NamedTuple):
+    ghosts: tuple[Ghost, ...] | None
+    findings: list[Finding]
+    deaths: list[bytes]
+    """States just after she was caught."""
+
+
+def find_ghosts(stage: Stage, pellets: Pellets | None) -> Ghosts:
+    catches = [caught_by(stage, mover) for mover in stage.others]
+    deaths = [state for state in catches if state]
+    # Where nothing catches her, every sprite that roams by itself is listed, and says so.
+    chosen = [m for m, state in zip(stage.others, catches, strict=True) if state or not deaths]
+    findings = [
+        Finding("other sprite", True, f"{_where(stage, mover)}; harmless, so left out")
+        for mover, state in zip(stage.others, catches, strict=True)
+        if deaths and not state
+    ]
+    strays = stage.strays()
+    if not chosen or strays > _MOST_STRAYS or len(chosen) > _MOST_GHOSTS:
+        said = "no other sprite followed a write to RAM"
+        if chosen:
+            findings += [Finding("other sprite", True, _where(stage, mover)) for mover in chosen]
+            said = f"left out as incomplete: something unexplained moved in {strays} places"
+        return Ghosts(None, [*findings, Finding("ghosts", False, said)], deaths)
+    moods = find_moods(stage, chosen, pellets)
+    ghosts = tuple(map(_ghost, [stage] * len(chosen), chosen, _names(stage, chosen), moods))
+    role = "put on her, it stopped her" if deaths else "put on her, it did NOT stop her"
+    findings += [
+        Finding(f"ghost {ghost.name}", True, f"{_where(stage, mover)}; {role}")
+        for ghost, mover in zip(ghosts, chosen, strict=True)
+    ]
+    return Ghosts(ghosts, [*findings, *(_state(ghosts, key) for key in ("edible", "eyes"))], deaths)
+
+
+def _where(stage: Stage, mover: Mover) -> str:
+    colour = stage.colour(mover)
+    shown = None if colour is None else stage.shows(mover.sprite, colour)
+    return sprite_evidence(mover.sprite, len(mover.sightings), shown)
+
+
+def _ghost(stage: Stage, mover: Mover, name: str, moods: Moods) -> Ghost:
+    usual, sprite = stage.colour(mover), mover.sprite
+    return Ghost(
+        name=name,
+        x=sprite.x,
+        y=sprite.y,
+        size=sprite.size,
+        colours=() if usual is None else tuple(map(to_hex, (usual, *moods.colours))),
+        edible=moods.edible,
+        eyes=moods.eyes,
+    )
+
+
+def _state(ghosts: Sequence[Ghost], key: str) -> Finding:
+    missing = [ghost.name for ghost in ghosts if getattr(ghost, key) is None]
+    if missing:
+        said = f"no byte was shown to mean this for {', '.join(missing)}"
+        return Finding(key, False, f"{said}; a ghost in unknown colours leaves its frame unsettled")
+    cause = "a power pellet" if key == "edible" else "being eaten"
+    where = ", ".join(named(getattr(ghost, key)) for ghost in ghosts)
+    return Finding(key, True, f"{where}: set by {cause}; writing each recoloured its ghost")
+
+
+def _names(stage: Stage, movers: Sequence[Mover]) -> list[str]:
+    hues = [_hue(stage.colour(mover)) for mover in movers]
+    return [
+        hue if hue and hues.count(hue) == 1 else f"ghost-{number}"
+        for number, hue in enumerate(hues, 1)
+    ]
+
+
+def _hue(colour: int | None) -> str | None:
+    """Red, pink, cyan or orange, which the `ghosts` task asks about, if it is plainly one."""
+    if colour is None:
+        return None
+    hue, saturation, value = colorsys.rgb_to_hsv(*bytes.fromhex(to_hex(colour)))
+    degrees = 360 * hue
+    if saturation < 0.2 or value < 128:
+        return None
+    if degrees >= 345 or degrees < 12:
+        return "red" if saturation > 0.55 else "pink"
+    spans = {"orange": (12, 48), "cyan": (150, 205), "pink": (290, 345)}
+    return next((name for name, (low, high) in spans.items() if low <= degrees < high), None)

@@ -1,0 +1,181 @@
+"""The camera: the numbers whose steps are those of the picture, and the part that scrolls."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from framebench.calibration.findings import Finding, named
+from framebench.calibration.pixels import UNSEEN, Codes, differing, scrolled
+from framebench.calibration.rig import Rig, Trial, setting
+from framebench.calibration.tour import LEG, Tour
+from framebench.calibration.variables import AXES, SCALES, Variable, could_widen
+from framebench.games.snes.profile import Camera, Value, View
+
+LAGS = range(4)
+
+_FEWEST_SCROLLS = 8
+_NUDGE = 6
+
+
+class Lens(NamedTuple):
+    """How the maze gets into the picture."""
+
+    camera: Camera | None
+    """None if the picture scrolls and RAM does not say how far."""
+    view: View
+    lag: int
+    """Of the camera alone."""
+
+    def scroll(self, ram: bytes) -> tuple[float, float]:
+        x, y = (self.camera.x, self.camera.y) if self.camera else (None, None)
+        return (x.read(ram) if x else 0, y.read(ram) if y else 0)
+
+    def aligned(self, picture: Codes, ram: bytes, to: bytes) -> Codes:
+        """A picture of `ram`, as the camera of `to` would have it."""
+        (x, y), (to_x, to_y) = self.scroll(ram), self.scroll(to)
+        return scrolled(picture, to_x - x, to_y - y, self.view)
+
+    def aligned_trial(self, trial: Trial, frame: int, to: bytes) -> Codes:
+        return self.aligned(trial.pictures[frame], trial.rams[max(frame - self.lag, 0)], to)
+
+
+class _Match(NamedTuple):
+    value: Value
+    lag: int
+    agreed: int
+    frames: int
+
+
+def find_lens(rig: Rig, tour: Tour, variables: list[Variable]) -> tuple[Lens, list[Finding]]:
+    height, width = tour.legs[0].pictures[1].shape
+    whole = View.model_construct(right=width, bottom=height)  # An Atari picture can be taller.
+    axes = [axis for axis in (0, 1) if np.count_nonzero(tour.scrolls[:, axis]) >= _FEWEST_SCROLLS]
+    if not axes:
+        said = f"fixed: the picture did not scroll in {len(tour) - 1:,} frames of walking"
+        return Lens(Camera(), whole, 0), [Finding("camera", True, said)]
+    view = _view(tour, whole)
+    found: dict[str, _Match] = {}
+    findings = []
+    for axis, name in enumerate(AXES):
+        if axis not in axes:
+            findings.append(Finding(f"camera {name}", True, "fixed: it never scrolled this way"))
+        elif confirmed := _confirmed(rig, tour, view, axis, list(_matches(tour, variables, axis))):
+            found[name], how = confirmed
+            value, _, agreed, frames = found[name]
+            said = f"{named(value)}: stepped with the picture on {agreed} of {frames} frames; {how}"
+            findings.append(Finding(f"camera {name}", True, said))
+        else:
+            said = "the picture scrolls this way, but no number in RAM was shown to go with it"
+            findings.append(Finding(f"camera {name}", False, said))
+    if len(found) < len(axes):
+        return Lens(None, view, 0), findings
+    camera = Camera(**{name: match.value for name, match in found.items()})
+    return Lens(camera, view, max(match.lag for match in found.values())), findings
+
+
+def _matches(tour: Tour, variables: list[Variable], axis: int) -> Iterator[_Match]:
+    for variable in variables:
+        best: _Match | None = None
+        for lag in LAGS:
+            shown = tour.scrolls[lag:, axis]
+            steps = variable.steps[: len(shown)]
+            if not (steps @ steps):
+                continue
+            slope = float(steps @ shown / (steps @ steps))
+            scale = min(SCALES, key=lambda scale: abs(scale - slope))
+            either = (shown != 0) | (abs(steps * scale) >= 1)
+            agreed, frames = int(np.sum(either & (abs(steps * scale - shown) < 1))), either.sum()
+            if agreed >= 0.85 * frames and (
+                not best or agreed / frames > best.agreed / best.frames
+            ):
+                value = variable.value.model_copy(update={"scale": scale})
+                best = _Match(value, lag, agreed, int(frames))
+        if best:
+            yield best
+
+
+def _confirmed(
+    rig: Rig, tour: Tour, view: View, axis: int, matches: list[_Match]
+) -> tuple[_Match, str] | None:
+    """The match that the picture obeys when it is written, or else predicts from far away."""
+    tried = [(_obeyed(rig, tour, view, axis, match.value), match) for match in matches]
+    for (_, followed), match in sorted(tried, key=lambda pair: pair[0], reverse=True):
+        if followed >= 2:
+            wide = match._replace(value=_widened(rig, tour, match.value))
+            return wide, "the picture scrolled when it was written"
+    # A game may work its camera out afresh before each use, and then no write can show.
+    for match in sorted(matches, key=lambda match: -match.lag):
+        if _predicts(tour, view, axis, match):
+            return match, "writes do not last, but it lines up pictures from far apart"
+    return None
+
+
+def _explains(before: Codes, after: Codes, axis: int, distance: float, view: View) -> bool:
+    """Whether scrolling by `distance` accounts for most of the difference between two pictures."""
+    moved = scrolled(before, *((distance, 0), (0, distance))[axis], view)
+    unexplained = np.count_nonzero(differing(moved, after))
+    return bool(unexplained < 0.5 * np.count_nonzero((before != after) & (moved != UNSEEN)))
+
+
+def _obeyed(rig: Rig, tour: Tour, view: View, axis: int, value: Value) -> tuple[int, int]:
+    """Of a few writes, how many lasted in RAM, and how many the picture followed."""
+    lasted = followed = 0
+    for number in tour.spread()[:6]:
+        leg, now = tour.legs[number], value.read(tour.ram(number * LEG))
+        nudge = -_NUDGE if now >= _NUDGE else _NUDGE
+        trial = rig.run(leg.state, [leg.action] * rig.glance, setting(value, now + nudge))
+        lasted += value.read(trial.rams[-1]) != value.read(tour.ram(number * LEG + rig.glance))
+        followed += any(
+            _explains(leg.pictures[frame], picture, axis, nudge, view)
+            for frame, picture in trial.pictures.items()
+        )
+    return lasted, followed
+
+
+def _predicts(tour: Tour, view: View, axis: int, match: _Match) -> bool:
+    """Test it on pairs of pictures between which only this axis scrolled, and by a good way."""
+    gone = np.cumsum(tour.scrolls[:, 1 - axis])[LEG - 1 :: LEG]
+    stood = [match.value.read(tour.ram((n + 1) * LEG - match.lag)) for n in range(len(gone))]
+    pairs = [
+        (one, other)
+        for one in tour.spread()
+        for other in range(one)
+        if gone[one] == gone[other] and 2 * _NUDGE <= abs(stood[one] - stood[other]) <= 100
+    ]
+    ends = [leg.pictures[LEG] for leg in tour.legs]
+    verdicts = [
+        _explains(ends[one], ends[other], axis, stood[other] - stood[one], view)
+        for one, other in pairs[:: len(pairs) // 20 + 1]
+    ]
+    return len(verdicts) >= 3 and sum(verdicts) >= 0.7 * len(verdicts)
+
+
+def _widened(rig: Rig, tour: Tour, value: Value) -> Value:
+    if not could_widen(tour, value):
+        return value
+    leg = tour.legs[len(tour.legs) // 2]
+    trial = rig.run(leg.state, [leg.action] * rig.glance, {value.address + 1: 1})
+    changed = max(np.mean(shown != leg.pictures[frame]) for frame, shown in trial.pictures.items())
+    return value.model_copy(update={"bytes": 2}) if changed > 0.03 else value
+
+
+def _view(tour: Tour, whole: View) -> View:
+    """The picture less any band at an edge, such as a score bar, whose drawing stays put."""
+    moved = np.zeros((whole.bottom, whole.right), np.int32)
+    stuck = moved.copy()
+    for leg in tour.legs:
+        for frame, before in leg.pictures.items():
+            if (after := leg.pictures.get(frame + 1)) is not None and any(leg.scrolls[frame]):
+                expected = scrolled(before, *leg.scrolls[frame], whole)
+                moved += (after != before) & (after == expected)
+                stuck += (after == before) & differing(after, expected)
+    edges = []
+    for axis in (0, 1):
+        motion, fixture = moved.sum(axis), stuck.sum(axis)
+        live = np.flatnonzero(motion > 0.05 * np.median(motion))
+        first, last = (int(live[0]), int(live[-1]) + 1) if live.size else (0, len(motion))
+        enough = np.median(motion)
+        edges.append(first if fixture[:first].sum() > enough else 0)
+        edges.append(last if fixture[last:].sum() > enough else len(motion))
+    return View.model_construct(left=edges[0], right=edges[1], top=edges[2], bottom=edges[3])

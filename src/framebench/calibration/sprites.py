@@ -1,0 +1,240 @@
+"""Sprites: pairs of numbers that move a patch of the picture when they are written.
+
+A copy that the game rewrites on each frame, such as a buffer for the video chip, fails at once,
+because the write does not last.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from framebench.calibration.pixels import Codes, Mask, centre, differing, grown, patches
+from framebench.calibration.rig import Rig, Trial, places, setting
+from framebench.calibration.scrolling import LAGS, Lens
+from framebench.calibration.tour import LEG, Tour
+from framebench.calibration.variables import SCALES, Variable, could_widen
+from framebench.games.snes.labels import Box
+from framebench.games.snes.profile import Sprite, Value
+
+_ENOUGH_SIGHTINGS = 14
+_FEWEST_SIGHTINGS = 5
+_PATIENCE = 16
+_LARGEST = 48
+_FEWEST_PIXELS = 8
+_TOLERANCE = 3
+
+
+class Sighting(NamedTuple):
+    """A patch that left its place when a number was written, and turned up further along."""
+
+    leg: int
+    frame: int
+    """Counted from the leg's start."""
+    box: Box
+    colours: Counter[int]
+    axis: int
+    scale: float
+    written: Codes
+    """The picture after the write, lined up with the leg's own."""
+    distance: int
+
+    @property
+    def colour(self) -> int:
+        return self.colours.most_common(1)[0][0]
+
+
+class Coordinate(NamedTuple):
+    variable: Variable
+    axis: int
+    scale: float
+    sightings: list[Sighting]
+
+
+class Mover(NamedTuple):
+    """A sprite, with the evidence for it."""
+
+    sprite: Sprite
+    x: Coordinate
+    y: Coordinate
+    sightings: list[Sighting]
+    """Those that lie where the sprite's numbers say."""
+    misses: dict[int, float]
+    """For each lag, the mean distance in pixels between the numbers and the sightings."""
+
+
+def box_of(sprite: Sprite, lens: Lens, ram: bytes) -> Box:
+    across, down = lens.scroll(ram)
+    return Box.around(sprite.x.read(ram) - across, sprite.y.read(ram) - down, *sprite.size)
+
+
+def putting(sprite: Sprite, x: float, y: float) -> dict[int, int]:
+    """The writes that put a sprite's centre at a place in the maze."""
+    return setting(sprite.x, x) | setting(sprite.y, y)
+
+
+def find_coordinates(
+    rig: Rig,
+    tour: Tour,
+    lens: Lens,
+    variables: Sequence[Variable],
+    progress: Callable[[float], None],
+) -> list[Coordinate]:
+    camera = (lens.camera.x, lens.camera.y) if lens.camera else ()
+    taken = {value.address for value in camera if value}
+    found = []
+    for done, variable in enumerate(variables, 1):
+        if variable.value.address not in taken and _lasts(rig, tour, variable):
+            coordinate = _coordinate(rig, tour, lens, variable)
+            found += [coordinate] if coordinate else []
+        progress(done / len(variables))
+    return found
+
+
+def _nudges(variable: Variable, frame: int) -> tuple[int, int]:
+    """Two amounts that should each take a sprite clear of its place, but not out of the maze."""
+    pace = np.median(abs(variable.steps[variable.steps != 0]))
+    unit = 1 if pace <= 4 else 2 ** int(np.log2(pace) - 0.5)
+    low, high, now = variable.series.min(), variable.series.max(), variable.series[frame]
+    nudge = unit * (32 if high - low >= 96 * unit else 16)
+    if now - nudge < low:
+        return nudge, 2 * nudge
+    return (-nudge, -2 * nudge) if now + nudge > high else (nudge, -nudge)
+
+
+def _nudged(rig: Rig, tour: Tour, variable: Variable, number: int, by: int) -> Trial:
+    leg = tour.legs[number]
+    writes = setting(variable.value, variable.series[number * LEG] + by)
+    return rig.run(leg.state, [leg.action] * rig.glance, writes)
+
+
+def _lasts(rig: Rig, tour: Tour, variable: Variable) -> bool:
+    kept = 0
+    for number in tour.spread()[:4]:
+        by = _nudges(variable, number * LEG)[0]
+        end = variable.value.read(_nudged(rig, tour, variable, number, by).rams[-1])
+        gap = variable.wrapped(round(end) - variable.series[number * LEG + rig.glance] - by)
+        kept += bool(abs(gap) < abs(by) / 2)
+    return kept >= 2
+
+
+def _coordinate(rig: Rig, tour: Tour, lens: Lens, variable: Variable) -> Coordinate | None:
+    sightings: list[Sighting] = []
+    for tried, number in enumerate(tour.spread()):
+        if len(sightings) == _ENOUGH_SIGHTINGS or tried >= _PATIENCE * (len(sightings) + 1):
+            break
+        sighting = _sight(rig, tour, lens, variable, number)
+        sightings += [sighting] if sighting else []
+    for (axis, scale), count in Counter((s.axis, s.scale) for s in sightings).most_common(1):
+        if count >= max(_FEWEST_SIGHTINGS, 0.6 * len(sightings)):
+            alike = [s for s in sightings if (s.axis, s.scale) == (axis, scale)]
+            return Coordinate(_sized(rig, tour, variable, alike), axis, scale, alike)
+    return None
+
+
+def _sight(rig: Rig, tour: Tour, lens: Lens, variable: Variable, number: int) -> Sighting | None:
+    """Write twice. What differs from the tour's own picture both times is the sprite's old place."""
+    nudges = _nudges(variable, number * LEG)
+    trials = [_nudged(rig, tour, variable, number, by) for by in nudges]
+    for frame in range(1, rig.glance + 1):
+        plain, ram = tour.legs[number].pictures[frame], tour.ram(number * LEG + frame - lens.lag)
+        written = [lens.aligned_trial(trial, frame, ram) for trial in trials]
+        left = differing(plain, written[0]) & differing(plain, written[1])
+        for box, mask in sorted(patches(left, gap=2), key=lambda patch: -patch[1].sum())[:2]:
+            if mask.sum() < _FEWEST_PIXELS or max(mask.shape) > _LARGEST:
+                continue
+            if not grown(box, 1).inside(lens.view):
+                continue
+            for by, picture in zip(nudges, written, strict=True):
+                if move := _move(plain, picture, box, mask, by):
+                    colours = Counter(plain[box.window][mask].tolist())
+                    axis, scale = move
+                    distance = round(by * scale)
+                    return Sighting(number, frame, box, colours, axis, scale, picture, distance)
+    return None
+
+
+def _move(plain: Codes, written: Codes, box: Box, mask: Mask, by: int) -> tuple[int, float] | None:
+    """The axis and scale at which a write of `by` explains where the patch has turned up."""
+    rows, columns = np.nonzero(mask)
+    rows, columns = rows + box.top, columns + box.left
+    colours = plain[rows, columns]
+    arrived = np.where(differing(plain, written), written, -1)
+
+    def share(move: tuple[int, float]) -> float:
+        axis, distance = move[0], round(by * move[1])
+        y, x = rows + distance * axis, columns + distance * (1 - axis)
+        if abs(distance) < 8 or min(x.min(), y.min()) < 0:
+            return 0
+        if y.max() >= plain.shape[0] or x.max() >= plain.shape[1]:
+            return 0
+        return float(np.mean(arrived[y, x] == colours))
+
+    best = max(product((0, 1), SCALES), key=share)
+    return best if share(best) >= 0.55 else None
+
+
+def pair_up(
+    tour: Tour, lens: Lens, coordinates: Sequence[Coordinate], lag: int | None = None
+) -> list[Mover]:
+    """Join each x to the y with which it predicts where the sightings of both were made."""
+    across, down = ([c for c in coordinates if c.axis == axis] for axis in (0, 1))
+    fits = [mover for x, y in product(across, down) if (mover := _fit(tour, lens, x, y, lag))]
+    movers: list[Mover] = []
+    used: set[int] = set()
+    for mover in sorted(fits, key=lambda mover: min(mover.misses.values())):
+        needs = {*places(mover.sprite.x), *places(mover.sprite.y)}
+        if not needs & used:
+            used |= needs
+            movers.append(mover)
+    return sorted(movers, key=lambda mover: mover.sprite.x.address)
+
+
+def _fit(tour: Tour, lens: Lens, x: Coordinate, y: Coordinate, lag: int | None) -> Mover | None:
+    sightings = x.sightings + y.sightings
+    frames = np.array([s.leg * LEG + s.frame for s in sightings])
+    scrolls = np.array([lens.scroll(tour.ram(frame - lens.lag)) for frame in frames])
+    centres = np.array([centre(s.box) for s in sightings])
+    anchors, gaps = {}, {}
+    for each in LAGS:
+        shown = np.maximum(frames - each, 0)
+        numbers = np.stack([c.variable.series[shown] * c.scale for c in (x, y)], axis=1)
+        anchors[each] = np.floor(numbers - scrolls)
+        offsets = centres - anchors[each]
+        gaps[each] = abs(offsets - np.median(offsets, axis=0)).sum(axis=1)
+    misses = {each: float(np.minimum(gap, 3 * _TOLERANCE).mean()) for each, gap in gaps.items()}
+    lag = min(misses, key=lambda each: misses[each]) if lag is None else lag
+    near = gaps[lag] <= _TOLERANCE
+    if near.mean() < 0.75:
+        return None
+    # Its outline changes as it chews or sways, so take a box that holds nearly every sighting.
+    edges = (np.array([s.box for s in sightings]) - np.tile(anchors[lag], 2))[near]
+    left, top = np.quantile(edges[:, :2], 0.2, axis=0, method="lower").astype(int).tolist()
+    right, bottom = np.quantile(edges[:, 2:], 0.8, axis=0, method="higher").astype(int).tolist()
+    values = [
+        c.variable.value.model_copy(update={"scale": c.scale, "offset": offset})
+        for c, offset in zip((x, y), centre(Box(left, top, right, bottom)), strict=True)
+    ]
+    sprite = Sprite(x=values[0], y=values[1], size=(right - left, bottom - top))
+    return Mover(sprite, x, y, [s for s, ok in zip(sightings, near, strict=True) if ok], misses)
+
+
+def _sized(rig: Rig, tour: Tour, variable: Variable, sightings: Sequence[Sighting]) -> Variable:
+    """With a high byte if, and only if, changing that byte takes the sprite from its place."""
+    value = variable.value
+    widening = could_widen(tour, value)
+    if not widening and len(places(value)) == 1:
+        return variable
+    high = value.address + 1 if widening else places(value)[-1]
+    gone = 0
+    for sighting in sightings[:3]:
+        leg, window = tour.legs[sighting.leg], sighting.box.window
+        writes = {high: tour.ram(sighting.leg * LEG)[high] ^ 1}
+        written = rig.run(leg.state, [leg.action] * sighting.frame, writes).pictures[sighting.frame]
+        hers = leg.pictures[sighting.frame][window] == sighting.colour
+        gone += bool(np.mean(written[window][hers] != sighting.colour) > 0.3)
+    if gone < 2:
+        return Variable(Value(address=value.address), variable.series & 0xFF)
+    return variable._replace(value=value.model_copy(update={"bytes": 2})) if widening else variable

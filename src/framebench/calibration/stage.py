@@ -1,0 +1,95 @@
+"""What the later experiments start from: the tour, the camera, and the sprites with their colours."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from framebench.calibration.pixels import UNSEEN, Codes, differing, grown, patches, scrolled
+from framebench.calibration.rig import Rig
+from framebench.calibration.scrolling import Lens
+from framebench.calibration.sprites import Mover, box_of
+from framebench.calibration.tour import LEG, Tour
+from framebench.games.snes.labels import Box
+from framebench.games.snes.profile import Sprite
+
+_FEWEST_PIXELS = 4
+
+
+@dataclass(frozen=True)
+class Stage:
+    rig: Rig
+    tour: Tour
+    lens: Lens
+    lag: int
+    player: Mover
+    others: Sequence[Mover]
+
+    def boxes(self, ram: bytes) -> list[Box]:
+        return [box_of(mover.sprite, self.lens, ram) for mover in (self.player, *self.others)]
+
+    def position(self, ram: bytes) -> tuple[float, float]:
+        """The player's centre in the maze."""
+        return self.player.sprite.x.read(ram), self.player.sprite.y.read(ram)
+
+    def views(self, frame: int = LEG) -> Iterator[tuple[Codes, bytes]]:
+        """One picture from each leg, and the RAM that it shows."""
+        for number, leg in enumerate(self.tour.legs):
+            yield leg.pictures[frame], self.tour.ram(number * LEG + frame - self.lag)
+
+    def bare(self, picture: Codes, ram: bytes) -> Codes:
+        """The view, without the pixels that a sprite may cover."""
+        bare = scrolled(picture, 0, 0, self.lens.view)
+        for box in self.boxes(ram):
+            bare[grown(box, 3).window] = UNSEEN
+        return bare
+
+    @cached_property
+    def scenery(self) -> set[int]:
+        """The colours that are often seen away from every sprite."""
+        seen: Counter[int] = Counter()
+        for view in self.views():
+            bare = self.bare(*view)
+            seen.update(np.flatnonzero(np.bincount(bare[bare != UNSEEN])).tolist())
+        return {colour for colour, times in seen.items() if times > len(self.tour.legs) / 4}
+
+    def chief_colour(self, colours: Counter[int]) -> int | None:
+        """The commonest that could not be taken for the scenery's."""
+        own = (c for c, n in colours.most_common() if n >= _FEWEST_PIXELS and c not in self.scenery)
+        return next(own, None)
+
+    def colour(self, mover: Mover) -> int | None:
+        """A sprite's usual colour: if it has several, one that no other sprite ever takes."""
+        looks = self._looks(mover)
+        shared = {c for m in (self.player, *self.others) if m is not mover for c in self._looks(m)}
+        return max(looks, key=lambda c: (c not in shared and looks[c] > 2, looks[c]), default=None)
+
+    def _looks(self, mover: Mover) -> Counter[int]:
+        chief = (self.chief_colour(sighting.colours) for sighting in mover.sightings)
+        return Counter(colour for colour in chief if colour is not None)
+
+    def shows(self, sprite: Sprite, colour: int) -> tuple[int, int]:
+        """How many of the legs' last pictures have the colour where RAM puts the sprite, of those
+        that have it at all. No sighting came from these pictures."""
+        there = anywhere = 0
+        for picture, ram in self.views():
+            box = box_of(sprite, self.lens, ram)
+            mask = scrolled(picture, 0, 0, self.lens.view) == colour
+            if box.inside(self.lens.view) and mask.any():
+                anywhere += 1
+                there += box.count(mask) > 0
+        return there, anywhere
+
+    def strays(self) -> int:
+        """In how many places something of a sprite's size moved that no known sprite explains."""
+        width, height = self.player.sprite.size
+        places = set()
+        for (before, ram), (after, later) in zip(self.views(1), self.views(5), strict=True):
+            moved = self.lens.aligned(self.bare(after, later), later, ram)
+            across, down = self.lens.scroll(ram)
+            for box, mask in patches(differing(self.bare(before, ram), moved), gap=width):
+                if mask.sum() >= width * height / 4:
+                    places.add(((box.left + across) // 32, (box.top + down) // 32))
+        return len(places)

@@ -1,0 +1,156 @@
+"""One unbroken walk through the game, in one life, with the RAM of every frame."""
+
+from collections.abc import Callable, Mapping, Sequence
+from random import Random
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from framebench.calibration.pixels import Codes, scroll_between
+from framebench.calibration.rig import Rig, Trial, stick_is_live
+from framebench.games.scene import DIRECTIONS, OPPOSITE
+
+LEG = 20
+"""Frames for which one direction is held."""
+
+_CORNERS = (("left", "down"), ("right", "up"), ("left", "up"), ("right", "down"))
+_LEGS_PER_CORNER = 9
+
+Bytes: TypeAlias = NDArray[np.uint8]
+Numbers: TypeAlias = NDArray[np.int64]
+
+
+class Leg(NamedTuple):
+    state: bytes
+    action: str
+    forks: dict[str, bytes]
+    """The RAM that each direction would have led to."""
+    pictures: dict[int, Codes]
+    """Its first few."""
+    addresses: Numbers
+    values: Bytes
+    """After each frame, the bytes at `addresses`: those that changed on the way."""
+    scrolls: list[tuple[int, int]]
+    """How far the picture scrolled on each frame."""
+
+
+class Tour:
+    """Frame `n` is the instant `n` frames after the start. Leg `n` starts at frame `n * LEG`."""
+
+    def __init__(self, first: bytes, legs: Sequence[Leg]) -> None:
+        self.legs = legs
+        self._first = np.frombuffer(first, np.uint8)
+        self.addresses: Numbers = np.unique(np.concatenate([leg.addresses for leg in legs]))
+        """Those whose byte ever changed."""
+        self.values: Bytes = np.empty((len(legs) * LEG + 1, len(self.addresses)), np.uint8)
+        """A row for each frame, a column for each of `addresses`."""
+        self.values[0] = self._first[self.addresses]
+        for number, leg in enumerate(legs):
+            rows = self.values[number * LEG + 1 : (number + 1) * LEG + 1]
+            rows[:] = self.values[number * LEG]
+            rows[:, np.searchsorted(self.addresses, leg.addresses)] = leg.values
+        self.scrolls: Numbers = np.array([step for leg in legs for step in leg.scrolls])
+        """Row `n` is from the picture of frame `n` to the next."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def ram_bytes(self) -> int:
+        return len(self._first)
+
+    def ram(self, frame: int) -> bytes:
+        ram = self._first.copy()
+        ram[self.addresses] = self.values[max(frame, 0)]
+        return ram.tobytes()
+
+    def series(self, address: int) -> Numbers:
+        """One byte on every frame."""
+        column = int(np.searchsorted(self.addresses, address))
+        if column < len(self.addresses) and self.addresses[column] == address:
+            return self.values[:, column].astype(np.int64)
+        return np.full(len(self), self._first[address], np.int64)
+
+    def actions(self, number: int, frames: int) -> list[str]:
+        """What was held from the start of a leg on; fewer if the tour ends first."""
+        return [leg.action for leg in self.legs[number:] for _ in range(LEG)][:frames]
+
+    def spread(self) -> list[int]:
+        """The legs' numbers, ordered so that any first few lie all along the tour."""
+        return sorted(range(len(self.legs)), key=lambda number: (number + 1) * 0.618034 % 1)
+
+
+def take_tour(
+    rig: Rig, state: bytes, length: int, progress: Callable[[float], None] = lambda share: None
+) -> Tour | None:
+    """Walk towards whatever is new. When the stick goes dead, go back and try another way."""
+    first = rig.ram(state)
+    rng = Random(0)
+    seen: set[tuple[int, int]] = set()
+    legs: list[Leg] = []
+    longest: list[Leg] = []
+    setbacks = 0
+    for _ in range(3 * length):
+        forks = rig.forks(state)
+        if stick_is_live(forks):
+            if len(legs) > len(longest):
+                longest, setbacks = list(legs), 0
+                progress(len(legs) / length)
+            if len(legs) == length:
+                break
+            novelty = _novelty(forks, seen)
+            action = _choose(novelty, legs, rng, setbacks)
+            seen |= novelty[action]
+            legs.append(_walk(rig, state, action, forks, legs[-1] if legs else None))
+            state = rig.emulator.save()
+        elif legs:
+            setbacks += 1
+            keep = max(len(legs) - 1 - rng.randrange(2 * setbacks), 0)
+            state, legs = legs[keep].state, legs[:keep]
+        else:
+            break
+    return Tour(first, longest) if longest else None
+
+
+def _choose(
+    novelty: Mapping[str, set[tuple[int, int]]], legs: Sequence[Leg], rng: Random, setbacks: int
+) -> str:
+    """Favour what is new, and each corner in turn, so that the tour reaches the maze's edges."""
+    most = max(map(len, novelty.values())) or 1
+    corner = _CORNERS[len(legs) // _LEGS_PER_CORNER % len(_CORNERS)]
+    back = OPPOSITE[legs[-1].action] if legs else None
+
+    def appeal(way: str) -> float:
+        chance = (1 + setbacks) * rng.random()
+        return 2 * len(novelty[way]) / most + (way in corner) - (way == back) / 2 + chance
+
+    return max(DIRECTIONS, key=appeal)
+
+
+def _novelty(
+    forks: Mapping[str, Trial], seen: set[tuple[int, int]]
+) -> dict[str, set[tuple[int, int]]]:
+    """For each direction, the bytes that it sets, unlike another, to values never chosen yet."""
+    ends = np.stack([np.frombuffer(fork.rams[-1], np.uint8) for fork in forks.values()])
+    steered = np.flatnonzero((ends != ends[0]).any(axis=0))
+    return {
+        way: set(zip(steered.tolist(), end[steered].tolist(), strict=True)) - seen
+        for way, end in zip(forks, ends, strict=True)
+    }
+
+
+def _walk(rig: Rig, state: bytes, action: str, forks: Mapping[str, Trial], last: Leg | None) -> Leg:
+    trial = rig.run(state, [action] * LEG)
+    rams = np.stack([np.frombuffer(ram, np.uint8) for ram in trial.rams])
+    addresses = np.flatnonzero((rams != rams[0]).any(axis=0))
+    pictures = {0: last.pictures[LEG] if last else trial.pictures[1], **trial.pictures}
+    return Leg(
+        state,
+        action,
+        {way: fork.rams[-1] for way, fork in forks.items()},
+        {frame: pictures[frame] for frame in (*range(1, rig.glance + 1), LEG)},
+        addresses,
+        rams[1:, addresses],
+        [scroll_between(pictures[frame], pictures[frame + 1]) for frame in range(LEG)],
+    )

@@ -1,0 +1,99 @@
+"""The numbers in RAM that glide to and fro, as a coordinate does. Most are not coordinates."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from framebench.calibration.rig import places
+from framebench.calibration.tour import Numbers, Tour
+from framebench.games.snes.profile import Value
+
+AXES = ("x", "y")
+SCALES = tuple(sign * 2.0**power for power in range(-6, 3) for sign in (1, -1))
+"""Pixels for each unit of a coordinate."""
+
+_WAYS = (("left", "right"), ("up", "down"))
+_LONGEST_STEP = 8
+_LONGEST_FRACTIONAL_STEP = 127
+
+
+class Variable(NamedTuple):
+    value: Value
+    series: Numbers
+    """On every frame of the tour."""
+
+    @property
+    def steps(self) -> Numbers:
+        return self.wrapped(np.diff(self.series))
+
+    def wrapped(self, differences: Numbers) -> Numbers:
+        """Differences between its values, taken the short way round."""
+        half = 1 << 8 * len(places(self.value)) - 1
+        return (differences + half) % (2 * half) - half
+
+
+def gliding(tour: Tour) -> list[Variable]:
+    found = []
+    for address in tour.addresses.tolist():
+        variable = _with_carry(tour, address)
+        steps = variable.steps[variable.steps != 0]
+        limit = _LONGEST_STEP if len(places(variable.value)) == 1 else _LONGEST_FRACTIONAL_STEP
+        small = steps[abs(steps) <= limit]
+        if (
+            len(small) >= 0.9 * len(steps)
+            and min(np.sum(small > 0), np.sum(small < 0)) >= 3
+            and len(np.unique(variable.series)) >= 8
+        ):
+            found.append(variable)
+    return found
+
+
+def _with_carry(tour: Tour, address: int) -> Variable:
+    """The byte, joined by the one that it carries into if there is such a byte."""
+    low = tour.series(address)
+    plain = np.diff(low)
+    short = (plain + 128) % 256 - 128
+    carries = (short - plain) // 256
+    wraps = np.flatnonzero(carries)
+    # A leap, as through a tunnel, tells nothing.
+    smooth = abs(short) <= max(_LONGEST_STEP, 2 * np.median(abs(short[short != 0])))
+    wraps = wraps[smooth[wraps]]
+    if 0 < len(wraps) < len(low) // 4:
+        first = wraps[0]
+        rose = (tour.values[first + 1] - tour.values[first]).view(np.int8) == carries[first]
+        for high in sorted(tour.addresses[rose].tolist(), key=lambda at: abs(at - address - 0.6)):
+            series = tour.series(high)
+            misses = np.sum(((np.diff(series) - carries) % 256 != 0) & smooth)
+            if high != address and misses <= len(wraps) // 5:
+                return _joined(address, high, series << 8 | low)
+    return Variable(Value(address=address), low)
+
+
+def _joined(address: int, high: int, series: Numbers) -> Variable:
+    value = Value(address=address, bytes=2) if high == address + 1 else None
+    value = value or Value(address=address, high=high)
+    if series.max() >= 0xFF00 and series.min() < 0x100:
+        signed = series.astype(np.int16).astype(np.int64)
+        return Variable(value.model_copy(update={"encoding": "signed"}), signed)
+    return Variable(value, series)
+
+
+def steering(tour: Tour, variable: Variable, axis: int) -> tuple[int, int]:
+    """On how many legs holding right, or down, left it higher than the other way; and lower."""
+    less, more = _WAYS[axis]
+    read = variable.value.read
+    gaps = variable.wrapped(
+        np.array([round(read(leg.forks[more]) - read(leg.forks[less])) for leg in tour.legs])
+    )
+    return int(np.sum(gaps > 0)), int(np.sum(gaps < 0))
+
+
+def is_steered(tour: Tour, variable: Variable, axis: int) -> bool:
+    fewer, most = sorted(steering(tour, variable, axis))
+    return most >= max(len(tour.legs) // 5, 3) and fewer <= most // 5
+
+
+def could_widen(tour: Tour, value: Value) -> bool:
+    """Whether the next byte may be a high byte that the tour never needed."""
+    high = value.address + 1
+    return len(places(value)) == 1 and high < tour.ram_bytes and not tour.series(high).any()
