@@ -21,6 +21,7 @@ USUAL = {
 
 _OTHER_SENSE = re.compile(
     r"""\b(?:
+    (?!pick(?:s|ed|ing)?\ (?:down|up(?=$|,|\ (?:because|since|as|here|to)\b|\ [(-])))
     (?:(?:pick|eat|gobbl|end|set|sett|open|free|clear|clean|line|lin|catch|speed|sum|mop|scoop
         |rack|giv|show|follow|back|power|com|us|mess|slow|track|hunt|chas|narrow|break|calm|shut
         |shoot|keep|knock|upside)
@@ -30,12 +31,16 @@ _OTHER_SENSE = re.compile(
         |ways?|choices?|directions?|paths?|routes?|exits?)\ |(?:has|have|had|been|what's)\ )
         (?P<remaining>left)(?!\ (?:of|and\ right|or\ right))
     |(?<!the\ )(?<!her\ )(?P<adverb>right)(?=\ (?:now|away(?!\ from)|here|there|next\ to|beside
-        |behind|above|below|under|in\ front|after|before|ahead|by|on\ top|back|into|through|past)\b)
+        |behind|above|below|under|in\ front|after|before|ahead|by|on\ top|back)\b)
+    |(?<=.)(?<!the\ )(?<!her\ )(?<!go\ )(?<!move\ )(?<!head\ )(?<!turn\ )(?<!moving\ )
+        (?P<straight>right)(?=\ (?:into|through|past)\b)
+    |(?P<headlong>right)(?=\ (?:into|through|past)\ (?:\w+\ ){0,2}(?:ghost|wall|danger|it\b))
     |(?P<proper>right)(?=\ (?:answer|choice|thing|call|decision|moment|time|move)\b)
     |(?:that's|that\ is|all|you're|you\ are|looks|sounds)\ (?P<correct>right)(?=$|,)
     |the\ (?P<fitting>right)(?=\ (?:way|direction|one|action|option|path|route)\b)
     |stay(?=\ (?!still|put|in\ place|where|here|and|because|since|for\ now)[a-z])
-    |(?P<along>up|down)(?=\ (?:against|to\ (?:you|her|\d))\b)
+    |(?P<along>up|down)(?=\ (?:against\b|to\ (?:you|her)(?:$|,|\ (?:to|wh\w+)\b)))
+    |(?<!go\ )(?<!move\ )(?P<limit>up|down)(?=\ to\ \d)
     )\b""",
     re.X,
 )

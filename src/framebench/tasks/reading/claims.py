@@ -106,12 +106,18 @@ _CORRECTION_HINT = re.compile(
     r"wait|\bno\b|nope|oops| on\b|sorry|that|mind|correct|mistake|wrong|i mean|actually|rather"
     r"|let me|^on |looking|specifically|precisely|edit|the above|it back|not right"
 )
+_ANSWER_IS = re.compile(
+    r"(?:^|, | - )(?:(?:so|therefore|thus|hence),? )?(?:the|my) (?:final |correct )?answer is "
+    r"(?!not\b)"
+)
+_CELLS = re.compile(r"(?:yes|no), (?:yes|no)(?:$|, )")
 _FINAL = re.compile(r"\b(?:final|corrected|revised|updated)\b")
 _QUOTED = re.compile(r"\b(?:example|format|template|asked|instructions?|prompt|such as)\b")
 _LABEL_FILLERS = word_set(
     "my the our your her so a is are final corrected revised updated answer response result output "
     "data conclusion therefore thus best next chosen selected recommended suggested value "
-    "correct here here's ms pacman player pacman's player's and of to for in summary one"
+    "correct here here's ms pacman player pacman's player's and of to for in summary one immediate "
+    "single make take arguments"
 )
 _ANSWER_WORDS = frozenset({"answer", "response", "result", "output", "conclusion"})
 
@@ -141,7 +147,8 @@ def passages(sentences: Iterable[Sentence]) -> Iterator[Sentence | Act]:
             yield _act(opening)
             sentence = sentence._replace(label=label[opening.end() :])
         start, text = 0, sentence.text
-        for mark in _CORRECTION.finditer(text) if _CORRECTION_HINT.search(text) else ():
+        may_correct = _CORRECTION_HINT.search(text) and not _CELLS.match(text)
+        for mark in _CORRECTION.finditer(text) if may_correct else ():
             if sentence.label and mark["retract"] in ("no", "nope", "wait") and not mark.start():
                 continue  # the field's value, as in "Up: no"
             if before := text[start : mark.start()].strip(" ,(-"):
@@ -153,6 +160,19 @@ def passages(sentences: Iterable[Sentence]) -> Iterator[Sentence | Act]:
             yield sentence._replace(label=label, text=text)
         elif text[start:] or not start:
             yield sentence._replace(text=text[start:]) if start else sentence
+
+
+def with_answer_fields(parts: Iterable[Sentence | Act]) -> Iterator[Sentence | Act]:
+    """The same passages, with a closing "so the answer is ..." as a field of its own."""
+    for part in parts:
+        if isinstance(part, Sentence) and (found := _ANSWER_IS.search(part.text)):
+            before = part.text[: found.start()]
+            if not CONDITION.search(part.whole) and not HEDGE.search(part.whole):
+                if before:
+                    yield part._replace(text=before, asks=False, ended=True)
+                yield part._replace(label="answer", text=part.text[found.end() :])
+                continue
+        yield part
 
 
 def _act(mark: re.Match[str]) -> Act:

@@ -47,6 +47,13 @@ _CHARACTERS = str.maketrans(
 )
 # A sideways arrow before a word points at the word ("ghost near → go up"); alone it is a way.
 _POINTER = re.compile(r"(?:→|(?<=\w) ?←)(?= {0,3}(?!and\b|or\b|is\b|because\b)[*`\"'(]{0,3}\w)")
+# A cross before a word is a verdict of its own: "❌ wall" is not "no wall".
+_VERDICT_MARK = re.compile(
+    rf"([{_ARROWS['yes']}{_ARROWS['no']}])\ufe0f?[ *]{{0,4}}(?=[a-z])"
+    r"(?!(?:(?:go|mov)\w{0,3} )?(?:up|down|left|right|north|south|east|west))",
+    re.I,
+)
+_TRADE_MARK = re.compile("[™®©]")
 _SYMBOL = re.compile(r"[^\w\s!-~]")
 
 
@@ -70,6 +77,7 @@ def plain(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text.isascii():
+        text = _VERDICT_MARK.sub(r"\1(", _TRADE_MARK.sub("", text))
         text = unicodedata.normalize("NFKC", text).translate(_CHARACTERS)
         text = _POINTER.sub(" -> ", text).replace("→", " right ").replace("←", " left ")
         text = _SYMBOL.sub(" ", text)

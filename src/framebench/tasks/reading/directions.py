@@ -1,8 +1,9 @@
 """Reading a set of directions: the ways that are open, or that have a pellet next."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from framebench.games.scene import DIRECTIONS
 from framebench.tasks.reading.actions import Vocabulary
@@ -14,6 +15,7 @@ from framebench.tasks.reading.claims import (
     Weight,
     field_weight,
     passages,
+    with_answer_fields,
     word_set,
 )
 from framebench.tasks.reading.sentences import Sentence
@@ -31,8 +33,12 @@ class Topic:
 
 
 _WALL = (
-    r"walls?|walled|block\w*|closed|obstruct\w+|barriers?|impassable|impossible|invalid|illegal"
-    r"|unavailable|solid|prevent\w*|false"
+    r"walls?|walled|block\w*|closed|obstruct\w+|obstacles?|red bars?|barriers?"
+    r"|impassable|impossible|invalid|illegal|unavailable|solid|prevent\w*|false"
+)
+_DISTANT = (
+    r"f[au]rther|far|distant|(?:several|few|some|many|two|three|four|[2-9]) "
+    r"(?:steps|cells|tiles|spaces|moves) (?:away|along|ahead)"
 )
 OPENINGS = Topic(
     heads=word_set(
@@ -41,7 +47,7 @@ OPENINGS = Topic(
     ),
     yes=re.compile(
         r"\b(?:open\w*|free|clear|available|possible|valid|legal|unblocked|unobstructed|passable"
-        r"|accessible|allowed|yes|true|ok|exits?|options|remains?|leav(?:ing|es)"
+        r"|accessible|allowed|yes|true|ok|green arrows?|exits?|options|remains?|leav(?:ing|es)"
         r"|(?:can|could|cannot|can't|able to|unable"
         r" to)(?: \w+)? (?:go|move|travel|head|turn|continue|proceed)|(?:corridor|path|passage)s?"
         r"(?= \w*(?:run|extend|lead|continu|go)|$))\b"
@@ -52,7 +58,7 @@ OPENINGS = Topic(
 PELLETS = Topic(
     heads=word_set("pellets pellet dots eggs egg directions direction with adjacent ways nearby"),
     yes=re.compile(r"\b(?:pellets?|dots?|eggs?|yes|true|present|ha(?:s|ve) one|does|do)\b"),
-    no=re.compile(rf"\b(?:{_WALL}|empty|eaten|cleared|bare|gone)\b"),
+    no=re.compile(rf"\b(?:{_WALL}|empty|eaten|cleared|bare|gone|{_DISTANT})\b"),
     beside=re.compile(r"\b(?:ghosts?|facing|faces|score|should|best|open|can (?:go|move))\b"),
 )
 
@@ -71,20 +77,22 @@ _PLACE = re.compile(
 )
 _EVERY = re.compile(
     r"\b(?:all (?:(?:four|4)(?: directions| ways)?|directions|ways|sides)|every (?:direction|way)"
-    r"|any direction|^all\b)"
+    r"|any direction|^all\b|^every(?:thing|where)(?= but| except))"
 )
 _EXCEPT = re.compile(
     r"@all(?P<middle>[\w ]{0,30}?),? (?:except(?: for)?|but|apart from|other than)"
 )
 _REST = re.compile(r"\b(?:the rest|(?:the|all) other(?:s| two| three)?(?: directions| ways)?)\b")
 _NONE = re.compile(
-    r"\W*(?:(?:there (?:is|are) )?none|nothing|no (?:directions?|ways?)|\[ ?\])"
+    r"\W*(?:(?:there (?:is|are) )?(?:none|no (?:such )?(?:directions?|ways?))|nothing|\[ ?\])"
     r"(?: of them)?\W*(?:\(|$)"
 )
 _NO_PELLETS = re.compile(
-    r"^(?:there (?:are|is) )?no (?:adjacent )?(?:pellets?|dots?|eggs?)(?: (?:is|are|lies?))?"
+    r"^(?:there (?:are|is) )?no (?:(?:adjacent|uneaten|remaining) ){0,2}(?:pellets?|dots?|eggs?)"
+    r"(?: (?:is|are|lies?|left~|remain\w*))?"
     r"(?: (?:directly|immediately|right~))?(?:$| (?:next to|adjacent|beside|near|in any|around))"
-    r"|^(?:none of the (?:\w+ )?directions|no direction) ha"
+    r"|^(?:none of the (?:\w+ )?directions|(?:there is )?no direction)\b(?:(?!except|but)[^,])*\b"
+    r"(?:pellet|dot|egg|one\b)"
 )
 _CLAUSE = re.compile(r" - |[()]|,? \b(?:but|while|whereas|because|since|so|although|though|as)\b")
 _ECHO = re.compile(r"<[^>]*>|[/|]|\bor\b")
@@ -93,6 +101,27 @@ _FILLER = re.compile(
     r"|it|therefore)\b|\W"
 )
 _ONE_OR_OTHER = re.compile(rf"\?|\bor {_WAY} is (?:open|free|clear)")
+_YES_OR_NO = {"yes": True, "true": True, "1": True} | dict.fromkeys(
+    ("no", "false", "none", "0"), False
+)
+_ASKS_FOR_WALLS = re.compile(
+    rf"(?:is (?:it|there a) |has (?:a )?|.* for (?:a )?)?(?:{_WALL})(?: directions| present"
+    r"| in the way| by (?:a )?walls?)?"
+)
+# Walls that only say where an opening or a pellet is.
+_GAP = re.compile(r"\b(?:(?:gap|opening|break|hole) in (?:the|a) wall|(?:free|clear) of walls)\b")
+_FLANKS = re.compile(
+    r"\b(?:between|along|flanked by) (?:the |two )?walls\b|(?<=pellet )(?:next to|by) the wall\b"
+)
+# The question again, a plan to answer it, or how such games are in general.
+_NO_STATEMENT = re.compile(
+    r"\bwhich (?:directions?|ways?)\b(?:[^@]*@){4}|\bi (?:\w+ )?thought\b"
+    r"|\b(?:needs? to|let's|let me|i'll|i will) (?:check|look|see"
+    r"|examine|analy[sz]e|determine)|\b(?:in general|generally|typically|usually|normally)\b"
+)
+_ONLY = re.compile(rf"^(?:so )?only {_GROUP.pattern} (?:is|are|has|have)\b")
+_WHEREABOUTS = re.compile(r"\b(?:(?:player|she|pacman) (?:is|stands|sits)|located|came|coming)\b")
+_LIKEWISE = re.compile(r"\b(?:or|another|too|as well)\b")
 _ASIDE = re.compile(r" ?\([^()@]*\)")
 
 
@@ -105,14 +134,21 @@ def read_directions(
 ) -> list[str] | None:
     """The sorted set. A field gives it whole; without one, it is gathered way by way."""
     tally = _Tally()
-    for part in passages(sentences):
+    heading: list[str] = []
+    for part in with_answer_fields(passages(_under_titles(sentences, topic))):
         if isinstance(part, Act):
             tally.reconsider(retracted=part is Act.RETRACT)
             continue
         sentence = part._replace(label=_marked(part.label), text=_marked(part.text))
         field = field_weight(part.label, label, topic.heads) if part.label else None
+        if (columns := _columns(sentence, topic)) is not None:
+            heading = columns
+            continue
         try:
-            _take(tally, sentence, field, topic)
+            if (verdict := _ticked(sentence, heading, topic)) is None:
+                _take(tally, sentence, field, topic)
+            else:
+                tally.add(re.findall(r"@(\w+)", sentence.label), verdict)
         except _UnreadableError:
             tally.spoil(by_field=field is not None)
     return tally.result(cut)
@@ -125,6 +161,10 @@ class _Tally:
         self._correcting = False
         self._spoilt = False
         self._retracted = False
+        self.last: bool | None = None
+        """The latest verdict, which a bare "is not" reverses."""
+        self.unread: set[str] = set()
+        """Directions of which something was said that could not be read."""
 
     def reconsider(self, retracted: bool) -> None:
         self._correcting = True
@@ -140,13 +180,15 @@ class _Tally:
         self._said, self._whole = said, weight
         self._correcting = self._retracted = False
 
-    def add(self, way: str, inside: bool) -> None:
-        if self._said.get(way, inside) != inside and not self._correcting:
-            # A field outranks the prose that explains it.
-            self._spoilt = self._spoilt or self._whole is None
-            return
-        self._said[way] = inside
-        self._retracted = False
+    def add(self, ways: Iterable[str], inside: bool) -> None:
+        self.last = inside
+        for way in ways:
+            if self._said.get(way, inside) != inside and not self._correcting:
+                # A field outranks the prose that explains it.
+                self._spoilt = self._spoilt or self._whole is None
+            else:
+                self._said[way] = inside
+                self._retracted = False
 
     def add_rest(self, inside: bool) -> None:
         if self._said:
@@ -157,10 +199,28 @@ class _Tally:
         complete = len(self._said) == len(DIRECTIONS)
         if self._spoilt or self._retracted or (not complete and (cut or not ways)):
             return None
-        return ways
+        return None if self.unread - self._said.keys() else ways
+
+
+def _under_titles(sentences: Sequence[Sentence], topic: Topic) -> list[Sentence]:
+    """The sentences, where directions are titles with a verdict under each, as labelled lines."""
+    titles = [
+        index
+        for index, (title, body) in enumerate(pairwise(sentences))
+        if title.whole in DIRECTIONS
+        and "@" not in _marked(body.whole)
+        and _polarity(body.text, topic) is not None
+    ]
+    joined = list(sentences)
+    for index in reversed(titles) if len(titles) > 1 else ():
+        title = joined.pop(index)
+        joined[index] = joined[index]._replace(label=title.whole)
+    return joined
 
 
 def _marked(text: str) -> str:
+    if "wall" in text:
+        text = _FLANKS.sub("", _GAP.sub("opening", text))
     text = _VOCABULARY.marked(text) if text else text
     if "@" not in text:
         return text
@@ -172,17 +232,49 @@ def _marked(text: str) -> str:
     return _PLACE.sub("somewhere", text)
 
 
+def _columns(sentence: Sentence, topic: Topic) -> list[str] | None:
+    """What the rows below give, if this is the head of a table or a title such as "Walls:"."""
+    if "@" in sentence.whole or not sentence.ended:
+        return None
+    if sentence.listed and sentence.label in ("direction", "directions", "move", "way"):
+        return None if _NONE.match(sentence.text) else sentence.text.split(", ")
+    is_title = sentence.asks if not sentence.label else not sentence.text
+    return [sentence.whole.rstrip(": ")] if is_title else None
+
+
+def _ticked(sentence: Sentence, heading: list[str], topic: Topic) -> bool | None:
+    """The verdict of a row such as "Up: yes", whose heading may ask about walls instead."""
+    if "@" not in sentence.label or not sentence.ended or sentence.asks:
+        return None
+    cells = sentence.text.split(", ")
+    own = re.sub(_WAY, "", sentence.label)
+    titles = [own] if _polarity(own, topic) is not None else heading
+    asked = [_polarity(title, topic) for title in titles]
+    if not (senses := [sense for sense in (True, False) if sense in asked]):
+        return None
+    column = asked.index(senses[0])
+    cell = re.split(r" ?\(| - ", cells[column])[0] if column < len(cells) else ""
+    if cell not in _YES_OR_NO:
+        return None
+    if not senses[0] and not _ASKS_FOR_WALLS.fullmatch(titles[column].strip(" ?")):
+        raise _UnreadableError  # "Looking at the walls:" leaves open what "yes" says
+    if not senses[0] and not _YES_OR_NO[cell] and topic is not OPENINGS:
+        raise _UnreadableError  # no wall, which leaves the pellet unknown
+    return _YES_OR_NO[cell] == senses[0]
+
+
 def _take(tally: _Tally, sentence: Sentence, field: Weight | None, topic: Topic) -> None:
     text = sentence.text
     if sentence.label in ("options", "choices") and text.count("@") == len(DIRECTIONS):
         return  # the question, echoed
+    if field is None and _NO_STATEMENT.search(sentence.whole):
+        return
     if not sentence.ended or sentence.asks:
         if field is not None:
             raise _UnreadableError
         return
-    if (_NONE.match(text) and (field or not sentence.label)) or (
-        topic is PELLETS and _NO_PELLETS.match(text) and "@" not in sentence.whole
-    ):
+    says_none = sentence.label == "none" or (_NONE.match(text) and (field or not sentence.label))
+    if says_none or (topic is PELLETS and _NO_PELLETS.match(text) and "@" not in sentence.whole):
         tally.set_whole(set(), field or Weight.STATED)
     elif (field or not sentence.label) and (ways := _plain_list(text, topic)) is not None:
         if _ECHO.search(text) and (len(ways) == len(DIRECTIONS) or " or " in text):
@@ -191,10 +283,12 @@ def _take(tally: _Tally, sentence: Sentence, field: Weight | None, topic: Topic)
         elif field or (len(ways) > 1 and not sentence.listed):
             tally.set_whole(ways, field or Weight.STATED)
         else:
-            for way in ways:
-                tally.add(way, True)
+            tally.add(ways, True)
     else:
-        verdicts = list(_verdicts(sentence, field is not None, topic))
+        said = list(_verdicts(sentence, field is not None, topic, tally.last))
+        verdicts = [(way, verdict) for way, verdict in said if verdict is not None]
+        if verdicts or re.match(rf"(?:and |also,? )?{_WAY}", text):
+            tally.unread.update(way for way, verdict in said if verdict is None)
         inside = {way for way, verdict in verdicts if verdict}
         if field and inside:
             if any(not verdict and way in inside for way, verdict in verdicts):
@@ -202,7 +296,9 @@ def _take(tally: _Tally, sentence: Sentence, field: Weight | None, topic: Topic)
             tally.set_whole(inside, field)
         else:
             for way, verdict in verdicts:
-                tally.add(way, verdict)
+                tally.add([way], verdict)
+            if topic is OPENINGS and verdicts and not inside and _ONLY.match(text):
+                tally.add_rest(True)
             rest = _REST.search(text)
             if (
                 rest
@@ -224,8 +320,10 @@ def _plain_list(text: str, topic: Topic) -> set[str] | None:
     return set(re.findall(r"@(\w+)", text))
 
 
-def _verdicts(sentence: Sentence, in_field: bool, topic: Topic) -> Iterator[tuple[str, bool]]:
-    """What a sentence says of each direction in it."""
+def _verdicts(
+    sentence: Sentence, in_field: bool, topic: Topic, earlier: bool | None
+) -> Iterator[tuple[str, bool | None]]:
+    """What a sentence says of each direction in it; None where that cannot be read."""
     label, text = sentence.label, _EVERY.sub("@all", sentence.text)
     if "@" not in label and "@" not in text:
         return
@@ -233,6 +331,7 @@ def _verdicts(sentence: Sentence, in_field: bool, topic: Topic) -> Iterator[tupl
         yield from _labelled(label, text, topic)
         return
     text = text if in_field else f"{label} {text}".strip()
+    text = re.sub(rf"(?<=are open) - (?={_WAY})", " ", text)
     if (
         HEDGE.search(text.replace("either", ""))
         or CONDITION.search(text)
@@ -240,6 +339,8 @@ def _verdicts(sentence: Sentence, in_field: bool, topic: Topic) -> Iterator[tupl
     ):
         if topic.yes.search(text) or topic.no.search(text) or in_field:
             raise _UnreadableError
+        if subject := _GROUP.match(text):
+            yield from ((way, None) for way in re.findall(r"@(\w+)", subject[0]))
         return
     if every := _EXCEPT.search(text):
         verdict = _polarity(text[: every.end("middle")], topic)
@@ -250,7 +351,7 @@ def _verdicts(sentence: Sentence, in_field: bool, topic: Topic) -> Iterator[tupl
             yield from ((way, verdict != (way in excepted)) for way in DIRECTIONS)
         return
     yield from _clauses(
-        text.replace("@all", ", ".join(f"@{w}" for w in DIRECTIONS)), in_field, topic
+        text.replace("@all", ", ".join(f"@{w}" for w in DIRECTIONS)), in_field, topic, earlier
     )
 
 
@@ -258,9 +359,10 @@ def _labelled(label: str, text: str, topic: Topic) -> Iterator[tuple[str, bool]]
     """The verdict of a line such as "Up: wall", from the first clause that gives one."""
     if HEDGE.search(text):
         raise _UnreadableError
-    clauses = re.split(r", | - |[()]| but | with ", text)
+    clauses = re.split(r", | - |[()]| but | with | and | until | up to | @up to ", text)
     verdicts = (_polarity(clause.strip(), topic) for clause in clauses)
     verdict = next((each for each in verdicts if each is not None), None)
+    verdict = _YES_OR_NO.get(text, verdict)
     if verdict is None and topic is OPENINGS and re.search(r"corridor|path|passage|pellet", text):
         verdict = True
     if verdict is None:
@@ -268,25 +370,37 @@ def _labelled(label: str, text: str, topic: Topic) -> Iterator[tuple[str, bool]]
     yield from ((way, verdict) for way in re.findall(r"@(\w+)", label))
 
 
-def _clauses(text: str, in_field: bool, topic: Topic) -> Iterator[tuple[str, bool]]:
+def _clauses(
+    text: str, in_field: bool, topic: Topic, earlier: bool | None
+) -> Iterator[tuple[str, bool | None]]:
+    text = _ASIDE.sub(lambda aside: aside[0] * (not _is_mere_remark(aside[0], topic)), text)
     text = re.sub(r"(?<=\w) ?(?:\(| - )([^()@,]{1,30})(?:\)|(?=,|$))", r" is \1", text)
     last: bool | None = None
     for clause in _CLAUSE.split(text):
         for ways, words in _pieces(clause, topic):
             verdict = _polarity(words, topic)
-            bare = not _FILLER.sub("", NEGATION.sub("", words))
+            bare = not _FILLER.sub("", _LIKEWISE.sub("", NEGATION.sub("", words)))
             if re.search(r"\bghosts? (?:can|could|is able|are able)", words):
                 continue
             if bare and last is False and re.search(r"\b(?:only|just)\b", words):
                 verdict = True
             elif verdict is None and bare and NEGATION.search(words):
-                verdict = False if last is None else not last
+                elided = re.search(r"\b(?:is|are)(?: not|n't)$", words) and earlier is not None
+                verdict = not last if last is not None else bool(elided and not earlier)
             elif verdict is None and (bare or in_field) and not topic.beside.search(words):
                 opens_list = bare and text.startswith(clause) and len(ways) > 1
                 verdict = True if (in_field or opens_list) and last is None else last
+                verdict = earlier if verdict is None and words.endswith(" too") else verdict
             if verdict is not None:
                 yield from ((way, verdict) for way in ways)
                 last = verdict
+            elif not topic.beside.search(words) and not _WHEREABOUTS.search(words):
+                yield from ((way, None) for way in ways)
+
+
+def _is_mere_remark(aside: str, topic: Topic) -> bool:
+    words = aside.strip(" ()")
+    return _polarity(words, topic) is None and not NEGATION.search(words)
 
 
 def _pieces(clause: str, topic: Topic) -> Iterator[tuple[list[str], str]]:

@@ -43,6 +43,10 @@ _OTHER_COLOURED = re.compile(
     r"\b(?:\w+ ){0,2}(?:walls?|background|maze|pellets?|dots?|corridors?|lines?|dashes|eyes|fruit"
     r"|cherr\w+|score|figure|player|pacman)\b(?<!in the maze)(?: (?:is|are) (?:light |dark )?\w+)?"
 )
+# No ghost has these colours. Dropping one from a list would hide an invented ghost.
+_STRANGE_COLOUR = re.compile(
+    r"(?<!\()(?<![/-])\b(yellow|white|black|gr[ae]y|gold)\b(?=( ghosts?\b)| ones?\b|,| and |$)"
+)
 _GHOST_HEADS = word_set("ghosts ghost visible colours colors dangerous normal seen")
 _EDIBLE_HEADS = word_set("edible blue frightened ghosts count number")
 _LIST_HEADS = word_set("objects things visible kinds items present elements")
@@ -105,6 +109,7 @@ def _is_unsure(text: str, named: set[str]) -> bool:
 def _about_ghosts(text: str) -> str:
     """`text` without the colours of other things, and with "not edible" as no denial."""
     text = re.sub(r"(?:\bnot |\bnon-?|\bin|n't )edible", " normal", text)
+    text = re.sub(rf"({_EDIBLE}) \({_EDIBLE}\)", r"\1", text)
     return _OTHER_COLOURED.sub(lambda found: found[0] if "ghost" in found[0] else " ", text)
 
 
@@ -120,6 +125,9 @@ def _ghost_colours(text: str, things: Things, in_field: bool) -> set[str] | None
             named.update(things.names("ghost", run[0]))
             if in_field and re.search(r"(?<!light.)blue", run[0]):
                 named.add("blue")
+    for strange in _STRANGE_COLOUR.finditer(text):
+        if (named or in_field or strange[2]) and not any(strange.start() in d for d in denials):
+            named.add(strange[1])
     if named:
         return named
     none = r"\b(?:no|any|zero|0) (?:visible )?ghosts?\b(?!.*(?:edible|blue))"

@@ -12,8 +12,8 @@ _ADVERB = (
     r"|arguably|also|rather|personally|strongly|safely|right~ now|here|by far) ){0,3}"
 )
 _LEAD = (
-    r"(?:(?:so|therefore|thus|hence|and|but|ok|okay|well|overall|please|yes|sure|for now|let's"
-    r"|let us|i think|i believe|i guess|i'd say|i would say|finally|better|best to|time to) ){0,3}"
+    r"(?:(?:so|therefore|thus|hence|and|but|ok|okay|alright|well|overall|please|yes|sure|for now"
+    r"|let's|let us|i think|i believe|i guess|i'd say|i would say|finally|better|best to|time to) ){0,3}"
     + _ADVERB
 )
 _GO = (
@@ -25,7 +25,9 @@ _GOING = (
     r"(?:going|moving|heading|turning|continuing|proceeding|travell?ing|running|fleeing|escaping"
     r"|retreating|steering|pressing|taking|dodging|hopping|jumping|swimming|diving|choosing)"
 )
-_VERB = rf"(?:(?:keep|continue|start|try|begin)(?: on| by)? {_GOING}|(?:continue to )?{_GO})"
+_VERB = (
+    rf"(?:(?:keep|continue|start|try|begin|consider)(?: on| by)? {_GOING}|(?:continue to )?{_GO})"
+)
 _MANNER = (
     r"(?:(?:her|him|it|(?:ms )?pacman|(?:the|your) (?:\w+ )?(?:player|paddle|joystick|stick|frog"
     r"|ship|cannon|submarine|sub|character)) )?"
@@ -61,13 +63,16 @@ COMMAND = _pattern(rf"(?:to (?:\w+ ){{1,8}}?)?{_LEAD}{_VERB} {_MANNER}")
 ADVICE = _pattern(
     rf"(?:^|\b(?P<who>[\w']+?) ?)(?:should|must|needs? to|ought to|ha(?:s|ve) to|(?:had|'d) better"
     rf"|(?P<future>will|would|shall|'ll|'d|(?:am|'m) going to|wants? to)) {_ADVERB}"
-    rf"(?:(?:try|want|aim|need|have|choose|like) to |be )?{_DO}$"
+    rf"(?:(?:try|want|aim|need|have|choose|like) to |be |make the (?:move|choice) "
+    rf"|(?:avoid|eat|collect|escape|flee|get|stay|keep|grab|dodge|chase)\b(?! \w+ing\b)"
+    rf"[^@]{{0,60}}? by (?={_GOING}))?{_DO}$"
 )
 CHOICE = _pattern(
     rf"(?:\b(?:i|we)(?:'d|'ll|'m|'ve| would| will| am| have)? |^){_ADVERB}(?:going to |have to )?"
     r"(?:choose|chose|chosen|choosing|pick|picking|select|recommend|suggest|advise|say|guess|prefer"
     r"|go(?:ing)? (?:with|for)|opt (?:for|to)|vote(?: for)?|decided?(?: on)?|stick with|answer) "
     rf"(?:that )?(?:(?:she|you|we|(?:ms )?pacman|the player) (?:should |moves |goes )?)?{_DO}$"
+    rf"|\b(?:is|are) (?:best )?advised to {_DO}$"
     rf"|\bi(?:'m| am)? {_ADVERB}(?:{_VERB}|{_GOING}) {_MANNER}$"
     rf"|\bit ?{_IS} {_ADVERB}(?:{_BEST}|wise|a good idea) (?:for (?:\w+ ){{1,2}})?to {_DO}$"
     rf"|\b(?:best|better) off {_DO}$|^that leaves (?:only )?{_DO}$"
@@ -90,9 +95,11 @@ SUBJECT = _pattern(
 _THING = r"(?: (?:corridor|path|direction|side|way|route|move|option|turn|one|passage|action))?"
 PRAISED = _pattern(
     rf"{_THING}(?: (?:to|towards?|into|along|away) [\w ]{{1,50}}?)?"
-    rf"(?: ?{_IS} {_ADVERB}(?:(?:the|her|my|your|our) )?(?:{_BEST}|way to go|answer|choice|pick"
-    rf"|move|winner|(?:a )?(?:good|smart|wise) {_NOUN})(?!\w| (?:avoided|to avoid|blocked|wall))"
+    rf"(?: ?{_IS} {_ADVERB}(?:(?:the|her|my|your|our) )?(?:{_BEST}|way to go|way$|answer|choice"
+    rf"|pick|move|winner|(?:a )?(?:good|smart|wise) {_NOUN})"
+    r"(?!\w| (?:avoided|to avoid|blocked|wall))"
     rf"|(?: as)? the {_BEST} {_NOUN}$"
+    rf"| [^@]{{1,80}}, (?:so it(?:'s| is)|making it|which makes it) (?:the|her|my) {_BEST} {_NOUN}$"
     r"| it is\b| wins\b| makes (?:the )?most sense| (?:offers|gives|provides)(?: her)? the "
     r"(?:best|safest))"
 )
@@ -120,12 +127,25 @@ IT_IS_CLOSED = _pattern(
 )
 OBJECTION = _pattern(r",? (?:but|except) [^@]*\b(?:wall|ghost|block|danger|risk|can't|cannot)")
 MISGIVING = _pattern(r"(?:however|but|hmm+|that would)\b.*\b(?:wall|ghost|block|danger|risk)")
-FAINT_PRAISE = _pattern(r"[\w ]{0,50}? (?:to die|with a (?:ghost|wall)|for the ghost)")
+FAINT_PRAISE = _pattern(
+    r"[\w ]{0,50}? (?:to (?:die|lose|get (?:killed|caught))|with a (?:ghost|wall)|for the ghost)"
+)
+TIED = _pattern(
+    r"@[\w-]+ (?:is|would be|works|seems) (?:just as|equally) (?:good|safe|well|valid|fine)"
+)
+# The whole of a sentence that speaks for its move without choosing it in so many words.
+ENDORSED = _pattern(
+    rf"(?:{_GOING} {_MANNER}@[\w-]+ (?:(?:will|would) )?(?:allows?|lets?|helps?|avoids? the"
+    r"|collects?|keeps? (?:her|you|(?:ms )?pacman|the player) (?:safe|alive|away|clear))\b"
+    r"(?! (?:the|an?) (?:\w+ )?ghosts? (?:to )?(?:catch|reach|kill|eat))"
+    r"(?!.*\b(?:but|however|though|although|yet|die|dies|killed|caught|only)\b).*"
+    r"|@[\w-]+ (?:move|direction)|only @[\w-]+ remains)"
+)
 SECOND_THOUGHT = _pattern(r"\b(?:maybe|perhaps|might|may|could|better|safer|instead)\b")
 PREAMBLE = _pattern(r"(?:let|so|ok|okay|now|first|looking|i need|i'll|i will)\b")
 EXPLAINED = _pattern(
     r"$| ?[(\[>\]),:-]| (?:because|since|as|to|towards?|away|for|so|and|now|right~ now|please"
-    r"|immediately|it is|then|into|along|through|in order|first|arrow|key|direction)\b"
+    r"|immediately|it is|then|into|along|through|in order|first|arrow|key|direction|instead)\b"
 )
 PREDICATE = _pattern(rf"{_THING} ?(?:is|are|'s|has|have|would|will|leads?|looks|seems|isn't)\b")
 LATER = _pattern(

@@ -44,9 +44,18 @@ _CLAUSE_END = re.compile(
     r", | - |[()]|: | -> |\b(?=(?:because|since|but|so|therefore|while|whereas|although|and) )"
 )
 _SAME_WAY = re.compile(rf"({_ACTION}) @(?:up|down) (?=(?:the|this|that) )")
-_ALONG = re.compile(r"@(?:up|down) (?=(?:the|this|that) @)")
+# "Down the left corridor" is one way to say left; "up the left corridor" may well mean up.
+_ALONG = re.compile(r"@down (?=(?:the|this|that) @)")
+_UP_A_SIDE = re.compile(r"@up (?:the|this|that) (?=@)")
+_AS_PLACE = re.compile(rf"\b(?:ghosts?|enem\w+) [\w ]{{0,24}}?(?:on|to|from) (?:the|her) {_ACTION}")
+_LETTER = re.compile(r"^[<\[({ ]*(?:[a-d1-4][.)] )?")
 _PLACE = re.compile(r"\b(?:top|bottom|upper|lower|middle|cent(?:re|er))[ -]@(left|right)")
-_ALTERNATIVE = re.compile(rf"^[^@]{{0,80}}?\bor,? (?!else\b)(?:[\w']+,? ){{0,5}}{_ACTION}")
+_ALTERNATIVE = re.compile(
+    rf"^[^@]{{0,80}}?\bor,? (?!else\b)(?:[\w']+,? ){{0,5}}(?:{_ACTION}|stay|wait)"
+)
+_THREAT = re.compile(rf"ghost (?:above|below|{_ACTION})")
+_ORDER = re.compile(rf"(?:go|move) {_ACTION}")
+_NOT_BUT = re.compile(rf"^not |\bshould not (?:go|move) {_ACTION},? but $")
 _STANDS_STILL = re.compile(r"\W*(?:stay|wait|stop|noop|no move|nowhere|do nothing|stand still)\b")
 _PRONOUNS = frozenset({"i", "we", "you", "she", "he"})
 
@@ -75,6 +84,7 @@ class MoveReader:
         parts = [self._marked(part) for part in passages(sentences)]
         spoken = [part for part in parts if isinstance(part, Sentence)]
         alone = {s.text for s in spoken if not s.label and re.fullmatch(_ACTION, s.text)}
+        orders = {s.text.rpartition(" ")[2] for s in spoken if _ORDER.fullmatch(s.whole)}
         claims: list[Claim[str]] = []
         for previous, part in zip([None, *parts], parts, strict=False):
             if isinstance(part, Act):
@@ -85,17 +95,31 @@ class MoveReader:
                 weight = _weight_alone(part, spoken, len(alone), cut)
                 claims += [self._answer(part.text[1:], weight)] if weight else []
             else:
-                claims += self._claims(part, opens=part is spoken[0])
+                claims += self._claims(part, opens=part is spoken[0] and len(orders) < 2)
+        if not claims and not cut:
+            return self._only_move(spoken)
         return settle(claims, Weight.STATED if cut else Weight.PASSING)
+
+    def _only_move(self, spoken: list[Sentence]) -> str | None:
+        """The move of a reply that chooses none outright, but names just one and speaks for it."""
+        text = _AS_PLACE.sub("", " ".join(sentence.whole for sentence in spoken))
+        named = {action[1:] for action in re.findall(_ACTION, text)}
+        if len(named) != 1 or HEDGE.search(text) or CONDITION.search(text):
+            return None
+        endorsed = any(phrases.ENDORSED.fullmatch(s.whole) and not s.asks for s in spoken)
+        return named.pop() if endorsed and named <= self._actions else None
 
     def _marked(self, part: Sentence | Act) -> Sentence | Act:
         if isinstance(part, Act):
             return part
         label = self._vocabulary.marked(part.label) if part.label else ""
         text = self._vocabulary.marked(part.text)
+        if label == self._label and "@" not in text:
+            text = re.sub(r"^right~ (?=now$|ahead$|before )", "@right ", text)
         if "@" in text:
             text = _ALONG.sub("", _SAME_WAY.sub(r"\1 along ", _PLACE.sub(r"\1most", text)))
-        bracketed = re.fullmatch(rf"[(\[<]({_ACTION})[)\]>]", text)
+            text = _UP_A_SIDE.sub("@up or ", text)
+        bracketed = re.fullmatch(rf"(?:[(\[<]|(?:so|alright|okay|ok), )({_ACTION})[)\]>]?", text)
         return Sentence(label, bracketed[1] if bracketed else text, *part[2:])
 
     def _claims(self, sentence: Sentence, opens: bool) -> Iterator[Claim[str]]:
@@ -108,9 +132,12 @@ class MoveReader:
         elif text.startswith("or ") and "@" in text:
             yield Claim(Act.WAVER, None, Weight.FIELD)
         elif "@" in label or "@" in text:
-            if _SIDE_LABEL.search(label) and len(label.split()) <= 3:
+            aside = _SIDE_LABEL.search(label) and not _THREAT.fullmatch(label)
+            if aside and len(label.split()) <= 3:
                 return
             yield from self._prose(sentence, None, opens)
+            if phrases.TIED.search(text):
+                yield Claim(Act.WAVER, None, Weight.STATED)
         elif phrases.IT_IS_CLOSED.match(text):
             yield Claim(Act.RETRACT)
         elif phrases.MISGIVING.match(text):
@@ -126,7 +153,7 @@ class MoveReader:
         elif sentence.ended and text[1:] in self._actions:
             yield Claim(Act.ANSWER, text[1:], weight)
         else:
-            value = sentence._replace(label="", text=text.lstrip("<[({ "))
+            value = sentence._replace(label="", text=_LETTER.sub("", text))
             yield from self._prose(value, weight, opens=False)
 
     def _prose(self, sentence: Sentence, field: Weight | None, opens: bool) -> Iterator[Claim[str]]:
@@ -184,6 +211,8 @@ class MoveReader:
         """How plainly the action between `clause` and `after` is chosen, if it is."""
         if phrases.LATER.search(before) or phrases.DELAYED.match(after):
             return None
+        if re.match(r" to (?:die|lose a life)\b", after):
+            return None
         if phrases.OBJECTION.match(after) and re.search(r"would|'d|want|like", clause):
             return None
         if NEGATION.search(clause) and not re.search(r"\bis (?:to )?(?:\w+ )?$", clause):
@@ -203,7 +232,7 @@ class MoveReader:
             continues = clause.startswith("and ") and re.search(r"\b(?:can|could|may)\b", before)
             return None if continues else Weight.PASSING
         if phrases.BARE.fullmatch(clause) and phrases.EXPLAINED.match(after):
-            if CONCLUSION.match(clause) or (before.startswith("not ") and clause == "but "):
+            if CONCLUSION.match(clause) or (clause == "but " and _NOT_BUT.search(before)):
                 return Weight.PASSING
             if before == clause and not described and _is_reason(sentence, after):
                 return Weight.PASSING
@@ -223,6 +252,8 @@ class MoveReader:
                 return not subject["object"]
         # A verdict may have an aside in it: "the best move, given the ghost, is left".
         lead = before.rpartition("@")[2].replace(",", "")
+        if lead.endswith(": ") and not lead.endswith(("is: ", "be: ")):
+            lead = f"{lead[:-2]} is "
         verdict = phrases.VERDICT.search(lead)
         if verdict is None or NEGATION.search(lead[: verdict.start()].rpartition(" so ")[2][-24:]):
             return False
@@ -262,7 +293,7 @@ def _is_only_action(text: str, group: re.Match[str]) -> bool:
 
 def _is_reason(sentence: Sentence, after: str) -> bool:
     """Whether what follows a bare action argues for it, rather than describes that way."""
-    if re.fullmatch(rf"(?: arrow| key| \({_ACTION})*[ >\])]*", after):
+    if re.fullmatch(rf"(?: arrow| key| instead| \({_ACTION})*[ >\])]*", after):
         return True
     if re.match(r"[ ,(:-]*(?:because|since|as|to|towards?|away|please|(?:and )?then|not)\b", after):
         return not sentence.listed

@@ -17,6 +17,7 @@ from framebench.tasks.reading.claims import (
     passages,
     settle,
     weighed,
+    with_answer_fields,
     word_set,
 )
 from framebench.tasks.reading.sentences import Sentence
@@ -71,6 +72,8 @@ _ON_SCREEN = re.compile(
     r"(?:screen|scenery|picture|image)"
 )
 _MOSTLY = re.compile(r"\b(?:mostly|mainly|primarily|predominantly|chiefly)\b")
+_EDGES = {"top": "up", "bottom": "down"}
+_LONE_SIDE = re.compile(rf"(?:mainly |mostly )?(?:to the )?{_ANY_SIDE}")
 _PLACE_HEADS = word_set("region location position area place section part cell")
 _SIDE_HEADS = word_set("side direction position location nearest closest ghost relative")
 
@@ -135,7 +138,7 @@ def read_region(sentences: Sequence[Sentence], things: Things, label: str) -> st
     about_player = True
     row = column = None
     said: tuple[str, ...] = ()
-    for part in passages(sentences):
+    for part in with_answer_fields(passages(sentences)):
         if isinstance(part, Act):
             claims.append(Claim(part))
             continue
@@ -169,18 +172,23 @@ def read_side(
     """The side of the player on which the reply puts the nearest object of this kind."""
     claims: list[Claim[str]] = []
     about_nearest = False
-    for part in passages(sentences):
+    for part in with_answer_fields(passages(sentences)):
         if isinstance(part, Act):
             claims.append(Claim(part))
             continue
         field = field_weight(part.label, label, _SIDE_HEADS)
         text = only_places(things.marked(part.text if field else part.whole))
+        text = _EDGES.get(text, text)
         names_nearest = re.search(r"\b(?:near|clos)est\b", text)
         about_nearest = bool(names_nearest or (about_nearest and re.match(r"it\b|that\b", text)))
         if part.asks and not field:
             continue
+        if closing := re.search(rf", so it(?:'s| is) ({_LONE_SIDE.pattern})$", text):
+            text = closing[1] if not _is_unsure(text) and text.count("#") < 3 else text
         sides = [side for side in _sides_of(text, kind, bool(field)) if side in allowed]
         weight = field or weighed(part, Weight.STATED if about_nearest else Weight.PASSING)
+        if not field and not part.listed and _LONE_SIDE.fullmatch(text):
+            weight = Weight.CONCLUDED
         if sides and (part.asks or not part.ended or _is_unsure(text)):
             claims.append(Claim(Act.WAVER, None, weight))
         elif field and not sides and (not part.ended or NO_ANSWER.match(part.text)):

@@ -31,6 +31,9 @@ _INLINE_LABEL = re.compile(
     r"(?<=[\w)>,])(?<!NOT)(?<!NO)(?<!TO)(?<!N'T)(?<!not)(?<!CAN) "
     r"(?=(?:GO|GHOSTS|PELLETS|DANGER|OPEN|BLOCKED|EDIBLE|UP|DOWN|LEFT|RIGHT) ?:)"
 )
+_QUOTING = re.compile(
+    r"\b(?:for example|e\.g\.|such as|format|(?:might|could) (?:say|answer|reply))[^.!?\n:]*$", re.I
+)
 _FENCE = re.compile(r"```(?:json|text|yaml|python|markdown|plaintext)?", re.I)
 _MARKUP = str.maketrans(dict.fromkeys('*`"$\\', "") | dict.fromkeys("_\t\v\f\0", " "))
 _QUOTE = re.compile(r"'(?:(?<!\w')|(?!\w))")
@@ -43,7 +46,8 @@ _END = re.compile(
 )
 _LIST_SEMICOLON = re.compile(r";(?= ?\w{1,20}(?:$|[;.,]))")
 _SEPARATOR = re.compile(r" ?(?::|=>|-?->|=) ?")
-_DASHED = re.compile(r"^(\w+(?: \w+){0,2}) - ")
+_DASHED = re.compile(r"^(\w+(?: \w+){0,2}) (?:- |(?=(?:yes|no) \())")
+_DASHED_WAY = re.compile(r"(?:^|(?<=, ))(up|down|left|right) - ")
 _HEADING = re.compile(
     r"(?:(?:final|my|best|next|recommended) )?(?:go|move|answer|action|decision|direction|danger"
     r"|pellets|ghosts|recommendation|conclusion|(?:open|blocked)(?: directions)?|walls)"
@@ -67,12 +71,14 @@ def split_reply(reply: str, cut: bool = False) -> list[Sentence]:
     if "{" in text:
         text = as_field_lines(text)
     text = _STAR_BULLET.sub("- ", _FENCE.sub("\n", text)).translate(_MARKUP)
-    text = normal(_INLINE_LABEL.sub("\n", text) if ":" in text else text)
+    text = normal(_INLINE_LABEL.sub(_line_break, text) if ":" in text else text)
     lines = _without_loops([" ".join(line.split()) for line in text.split("\n")])
     joined = list(_joined([_unmarked(line) for line in lines if line]))
     sentences = [sentence for line, listed in joined for sentence in _split(line, listed)]
     if cut and sentences and _stops_short(text, joined[-1][0]):
         sentences[-1] = sentences[-1]._replace(ended=False)
+        if _ends_in_a_loop(sentences):
+            sentences.pop()
     if len(sentences) > MAX_SENTENCES:
         sentences = [sentence for sentence in sentences if sentence.label]
     return sentences if len(sentences) <= MAX_SENTENCES else []
@@ -86,6 +92,18 @@ def normal(text: str) -> str:
 
 def is_refusal(sentences: Sequence[Sentence]) -> bool:
     return any(_REFUSAL.search(sentence.whole) for sentence in sentences)
+
+
+def _line_break(gap: re.Match[str]) -> str:
+    """Before a label in mid-line, unless the line only quotes it as an example."""
+    return " " if _QUOTING.search(gap.string[max(0, gap.start() - 60) : gap.start()]) else "\n"
+
+
+def _ends_in_a_loop(sentences: list[Sentence]) -> bool:
+    """Whether the reply was cut off while saying one thing for at least the third time."""
+    *earlier, last = (sentence.whole for sentence in sentences)
+    alike = [text for text in earlier if text.startswith(last.rstrip(": "))]
+    return len(alike) > 1 and alike[-1] == alike[-2]
 
 
 def _without_loops(pieces: list[str]) -> list[str]:
@@ -137,6 +155,8 @@ def _is_item(line: tuple[str, bool], bulleted: bool, first: bool) -> bool:
 
 
 def _split(line: str, listed: bool) -> Iterator[Sentence]:
+    if line.count(" - ") > 1:
+        line = _DASHED_WAY.sub(r"\1: ", line)
     pieces = _END.split(_LIST_SEMICOLON.sub(",", line) if ";" in line else line)
     ends = zip(pieces[::2], [*pieces[1::2], ""], strict=True)
     for piece in _without_loops([text + "?" * ("?" in (end or "")) for text, end in ends]):

@@ -32,6 +32,7 @@ FAMOUS = (
 _HEADS = word_set("game title name guess identification")
 _NAMING = re.compile(
     r"(?:^|: |\b(?:is|it's|that's|be|called|named|titled|from|game|of|playing|say|guess|shows?"
+    r"|depicts|features"
     r"|(?:looks?|seems?) like|as|specifically|probably|likely|definitely)[:,]? )"
     r"(?:(?:the|a|an|classic|original|famous|arcade|atari|atari's|2600|snes|video|game|version|port"
     r"|of|probably|most|likely|clearly|definitely|almost|certainly|actually|retro|\d{4}),? )*$"
@@ -44,7 +45,7 @@ _ASIDE = re.compile(
 _FAMILY = re.compile(r"[ -](?:series|franchise|family)\b")
 _AS_TITLE = re.compile(
     r"$|[,:)(]| (?:[(-]|for|on|by|from|game|because|since|as|with|or|and|but|which|in|arcade"
-    r"|atari|video|based|given|judging|running|released|being|clone|2600)\b| [(-]"
+    r"|atari|video|based|given|judging|running|released|being|clone|2600|gameplay)\b| [(-]"
 )
 _UNSURE = re.compile(r"\b(?:maybe|perhaps|possibly|might|could|either)\b")
 _UNRELATED = re.compile(rf"\b{any_of(tuple(title for title in FAMOUS if title != 'Pac-Man'))}\b")
@@ -95,6 +96,10 @@ class TitleReader:
         text = sentence.text if field else sentence.whole
         if sentence.asks and not field:
             return []
+        # "It looks like Pac-Man, but it is Ms. Pac-Man" stands by its second half.
+        likeness = re.match(r"(?:it|this) (?:looks|seems) like [^,]+, but ", text)
+        if likeness and any(self._named(text[likeness.end() :])):
+            text = text[likeness.end() :]
         named = list(self._named(text))
         weight = field or weighed(sentence, Weight.STATED)
         if not named:
@@ -115,6 +120,8 @@ class TitleReader:
             before, after = text[max(0, found.start() - 80) : found.start()], text[found.end() :]
             if _ASIDE.search(before) or _FAMILY.match(after):
                 continue
+            if not before and re.match(r" [^,(:]*\b(?:was|had|looked)\b", after):
+                continue  # a remark about that game
             rival = listing and re.search(r"(?:\bor (?:\w+ ){0,2}|/ ?|, )$", before)
             subject = not before and re.match(r" is (?:the|my) (?:game|answer|guess)", after)
             if subject or ((rival or _NAMING.search(before)) and _AS_TITLE.match(after)):
