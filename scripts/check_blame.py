@@ -1,6 +1,6 @@
 """Check that `diagnose` finds planted faults, through the real pipeline, in text replies.
 
-    python scripts/check_blame.py [--dataset standard] [--seeds 1] [--whole-ladder]
+    python scripts/check_blame.py [--dataset standard] [--seeds 1] [--repeats 1] [--whole-ladder]
 
 Each share is set against the simulated model's own record of what caused its failed moves.
 The exit status is 1 if one is more than 5 points off, or a guessing model gets a diagnosis.
@@ -46,6 +46,7 @@ def main() -> int:
     parser.add_argument(
         "--whole-ladder", action="store_true", help="ask what blame does not use too"
     )
+    parser.add_argument("--repeats", type=int, default=1, help="as for diagnose")
     args = parser.parse_args()
     dataset = open_dataset(args.dataset)
     frames = [frame for frame in dataset.frames(memory=False) if frame.twin_of is None]
@@ -57,7 +58,7 @@ def main() -> int:
     def run(model, seed=None):
         settings = None if seed is None else ModelSettings(seed=seed)
         with tempfile.TemporaryDirectory() as folder:
-            options = {} if args.whole_ladder else needed
+            options = ({} if args.whole_ladder else needed) | {"repeats": args.repeats}
             result = diagnose(model, dataset, out=Path(folder, "run"), settings=settings, **options)
         return result.summary.blame, result.run.tasks["move"]
 
@@ -68,7 +69,7 @@ def main() -> int:
         for faults in PLANTED:
             model = Simulated(read_faults(faults), seed)
             blame, move = run(model)
-            planted = model.planted(frames, move)
+            planted = model.planted(frames, move, args.repeats)
             pairs = [
                 (blame.shares[c].value if c in blame.shares else 0, planted[c] / planted.total())
                 for c in CAUSES

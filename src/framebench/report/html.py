@@ -16,6 +16,7 @@ from framebench.analysis.summary import Summary, main_view, summarise
 from framebench.dataset.frame import Frame
 from framebench.errors import InputError
 from framebench.files.atomic import replacing
+from framebench.plurals import counted
 from framebench.report import tables, text
 from framebench.report.browser import BrowserData
 from framebench.report.heat import Heat, HeatMap
@@ -95,7 +96,9 @@ def _render(sections: list[_Section], script: str) -> str:
     )
     environment.tests["difference"] = lambda thing: isinstance(thing, Difference)
     environment.filters["along"] = lambda share: f"{min(max(share, 0), 1) * 100:.2f}%"
-    environment.globals.update(figures=figures, tables=tables, text=text, rungs=_RUNGS)
+    environment.globals.update(
+        figures=figures, tables=tables, text=text, rungs=_RUNGS, counted=counted
+    )
     style = _asset("report.css")
     return environment.get_template("report.html.jinja").render(
         sections=sections,
