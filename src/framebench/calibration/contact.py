@@ -1,14 +1,18 @@
 """What happens when another sprite is put on top of the player."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from framebench.calibration.findings import Finding, named
+from framebench.calibration.pixels import Mask
 from framebench.calibration.rig import FORK, stick_is_live
 from framebench.calibration.sprites import Mover, putting
 from framebench.calibration.stage import Stage
-from framebench.calibration.tour import LEG
+from framebench.calibration.tour import LEG, Bytes
+from framebench.games.scene import DIRECTIONS
+from framebench.games.snes.labels import FASTEST
 from framebench.games.snes.profile import Condition, Value
 
 _MOMENT = 12
@@ -17,7 +21,7 @@ _MOST_CANDIDATES = 40
 
 
 def caught_by(stage: Stage, mover: Mover) -> bytes | None:
-    """A state just after the sprite has stopped her, if it does so twice in three meetings."""
+    """A state just after the sprite has caught her, if it does so twice in three meetings."""
     rig, colour = stage.rig, stage.colour(mover)
     usual = (s.leg for s in mover.sightings if stage.chief_colour(s.colours) == colour)
     states = []
@@ -25,13 +29,25 @@ def caught_by(stage: Stage, mover: Mover) -> bytes | None:
         leg = stage.tour.legs[number]
         writes = putting(mover.sprite, *stage.position(stage.tour.ram(number * LEG)))
         state = rig.after(leg.state, [leg.action] * _MOMENT, writes)
-        states += [] if stick_is_live(rig.forks(state)) else [state]
+        if not stick_is_live(rig.forks(state)) and not _walks_on(stage, state):
+            states.append(state)
         if len(states) == 2:
             return states[0]
     return None
 
 
-def _steady(stage: Stage) -> tuple[np.ndarray, np.ndarray]:
+def _walks_on(stage: Stage, state: bytes) -> bool:
+    """Whether she goes on from where she stood, as after the pause for eating a fruit."""
+    emulator = stage.rig.emulator
+    stood = stage.position(stage.rig.ram(state))
+    for frame in range(_LONGEST_DEATH):
+        emulator.step(DIRECTIONS[frame // FORK % len(DIRECTIONS)])
+        if gone := math.dist(stood, stage.position(emulator.ram())):
+            return gone <= FASTEST and stick_is_live(stage.rig.forks(emulator.save()))
+    return False
+
+
+def _steady(stage: Stage) -> tuple[Bytes, Mask]:
     """The tour's first RAM, and which of its bytes never changed."""
     steady = np.ones(stage.tour.ram_bytes, np.bool_)
     steady[stage.tour.addresses] = False
@@ -75,7 +91,7 @@ def find_lives(stage: Stage, deaths: Sequence[bytes]) -> tuple[Value | None, Fin
             lives = Value(address=found[0])
             said = (
                 f"{named(lives)} fell from {first[found[0]]} by one when she was caught; "
-                "writing it changed a small part of the picture and nothing else"
+                "writing it changed the picture but moved no sprite"
             )
             return lives, Finding("lives", True, said)
     return None, Finding("lives", False, "no count was shown to fall when she is caught")

@@ -9,21 +9,20 @@ import numpy as np
 from framebench.calibration.contact import find_lives, find_playing
 from framebench.calibration.findings import Finding, named, sprite_evidence
 from framebench.calibration.ghosts import find_ghosts
-from framebench.calibration.grid import find_pellets
+from framebench.calibration.grid import find_pellets, power_finding
 from framebench.calibration.pixels import Codes, to_hex
 from framebench.calibration.rig import Rig
 from framebench.calibration.scrolling import LAGS, Lens, find_lens
 from framebench.calibration.sprites import Coordinate, Mover, find_coordinates, pair_up
 from framebench.calibration.stage import Stage
 from framebench.calibration.starting import TAPS, Start, starts
-from framebench.calibration.tour import Tour, take_tour
+from framebench.calibration.tour import LEG, Tour, take_tour
 from framebench.calibration.variables import AXES, gliding, is_steered, steering
 from framebench.emulators.libretro import Snes
-from framebench.games.snes.profile import FORMAT_VERSION, Probe, Profile
+from framebench.games.snes.profile import FORMAT_VERSION, Probe, Profile, Sprite
 
 _SCOUTING_LEGS = 14
 _MOST_TOURS = 3
-_LATER = ("lag", "ghosts", "pellets")
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Draft:
     profile: Profile
     findings: list[Finding]
     stage: Stage | None = None
-    """None if the player was not found."""
+    """None if the player was not placed in the picture."""
     last_seen: Codes | None = None
 
 
@@ -39,12 +38,11 @@ def draft_profile(rig: Rig, *, saved: bool, progress: Callable[[float], None]) -
     """`saved`: the console is at a state of the user's, not at power-on."""
     blank = Profile(format=FORMAT_VERSION, title=rig.title, rom=rig.emulator.rom_hash)
     said = (
-        f"the stick moved nothing, with {TAPS} taps of {' or '.join(sorted(set(rig.buttons)))} "
+        f"the stick steered nothing smoothly, after {TAPS} taps of {' or '.join(sorted(set(rig.buttons)))} "
         "to get past menus"
     )
     if isinstance(rig.emulator, Snes):
         said += ". Give --state, saved during play"
-    findings = [Finding("player", False, said)]
     in_play = (start for start in starts(rig, saved=saved) if _is_play(rig, start))
     for start in islice(in_play, _MOST_TOURS):
         tour = take_tour(rig, start.state, rig.legs, lambda share: progress(0.5 * share))
@@ -55,17 +53,31 @@ def draft_profile(rig: Rig, *, saved: bool, progress: Callable[[float], None]) -
         coordinates = find_coordinates(
             rig, tour, lens, variables, lambda share: progress(0.5 + 0.25 * share)
         )
-        stage = _stage(rig, tour, lens, coordinates)
-        if stage:
-            tapped = len(start.presses) > 1 and not saved and isinstance(rig.emulator, Snes)
-            profile = blank.model_copy(update={"start": start.presses if tapped else ()})
-            return _complete(Draft(profile, camera, stage), stage, progress)
-        findings = [_no_player(tour, coordinates), *camera]
+        tapped = len(start.presses) > 1 and not saved and isinstance(rig.emulator, Snes)
+        begun = blank.model_copy(update={"start": start.presses if tapped else ()})
+        known = [_way_in(start, saved), *camera]
+        if lens.camera and (stage := _stage(rig, tour, lens, coordinates)):
+            return _complete(Draft(begun, known, stage), stage, progress)
         if coordinates:
-            break  # This was the game, so another way in would show no more.
-    findings += [Finding(subject, False, "not tried without the player") for subject in _LATER]
+            return _unplaced(begun, tour, coordinates, known)
+        said = "no number that the stick steers moved a sprite when it was written"
     last = rig.run(rig.emulator.save(), ["noop"]).pictures[1]
-    return Draft(blank, findings, last_seen=last)
+    return Draft(blank, [Finding("player", False, said), *_untried("camera")], last_seen=last)
+
+
+def _way_in(start: Start, saved: bool) -> Finding:
+    frames = sum(press.frames for press in start.presses)
+    taps = ", ".join(press.hold for press in start.presses if press.hold != "noop")
+    said = f"the stick was live {frames} frames after {'the state' if saved else 'power-on'}"
+    said += f", having tapped {taps}" if taps else ""
+    if saved and taps:
+        return Finding("start", False, f"{said}. `capture --state` taps nothing: save one in play")
+    return Finding("start", True, said)
+
+
+def _untried(*more: str) -> list[Finding]:
+    said = "not tried without the player's place in the picture"
+    return [Finding(subject, False, said) for subject in (*more, "lag", "ghosts", "pellets")]
 
 
 def _is_play(rig: Rig, start: Start) -> bool:
@@ -97,16 +109,28 @@ def _stage(rig: Rig, tour: Tour, lens: Lens, coordinates: Sequence[Coordinate]) 
     return Stage(rig, tour, lens, lag, player, [mover for mover in movers if mover is not player])
 
 
-def _no_player(tour: Tour, coordinates: Sequence[Coordinate]) -> Finding:
-    halves = [
-        f"{AXES[c.axis]} at {named(c.variable.value)}" for c in coordinates if _obeys(tour, c)
-    ]
-    said = "no number that the stick steers moved a sprite when it was written"
-    if halves:
-        said = (
-            f"the stick and a write both move {' and '.join(halves)}, but no x and y fit together"
-        )
-    return Finding("player", False, said)
+def _unplaced(
+    profile: Profile, tour: Tour, coordinates: Sequence[Coordinate], known: list[Finding]
+) -> Draft:
+    """Her x and y without a camera, which is enough for open directions, or as much as was found."""
+    values, parts = [], []
+    for axis, name in enumerate(AXES):
+        hers = [c for c in coordinates if c.axis == axis and _obeys(tour, c)]
+        if best := max(hers, key=lambda coordinate: _obeys(tour, coordinate), default=None):
+            values.append(best.variable.value.model_copy(update={"scale": best.scale}))
+            parts.append(
+                f"{name} {named(values[-1])}: the stick steered it {_obeys(tour, best)} times, "
+                f"and a sprite followed {len(best.sightings)} writes"
+            )
+        else:
+            parts.append(f"no {name} that both the stick and a write move")
+    findings = [Finding("player", len(values) == len(AXES), "; ".join(parts))]
+    if len(values) == len(AXES):
+        profile = profile.model_copy(update={"player": Sprite(x=values[0], y=values[1])})
+        said = "her numbers, less the camera's, did not predict where she was drawn"
+        findings.append(Finding("her place in the picture", False, said))
+    last = tour.legs[-1].pictures[LEG]
+    return Draft(profile, [*findings, *known, *_untried()], last_seen=last)
 
 
 def _complete(draft: Draft, stage: Stage, progress: Callable[[float], None]) -> Draft:
@@ -132,6 +156,7 @@ def _complete(draft: Draft, stage: Stage, progress: Callable[[float], None]) -> 
     if isinstance(stage.rig.emulator, Snes):
         parts["view"] = stage.lens.view
     findings = [found_player, *draft.findings, _lag(stage), *ghosts.findings, found_pellets]
+    findings += [power_finding(pellets)] if pellets else []
     findings += [found_playing, found_lives]
     return replace(draft, profile=draft.profile.model_copy(update=parts), findings=findings)
 

@@ -44,9 +44,13 @@ def find_ghosts(stage: Stage, pellets: Pellets | None) -> Ghosts:
         return Ghosts(None, [*findings, Finding("ghosts", False, said)], deaths)
     moods = find_moods(stage, chosen, pellets)
     ghosts = tuple(map(_ghost, [stage] * len(chosen), chosen, _names(stage, chosen), moods))
-    role = "put on her, it stopped her" if deaths else "put on her, it did NOT stop her"
+    role = "put on her, it caught her" if deaths else "it roams, but was NOT seen to catch her"
     findings += [
-        Finding(f"ghost {ghost.name}", True, f"{_where(stage, mover)}; {role}")
+        Finding(
+            ghost.name if "-" in ghost.name else f"{ghost.name} ghost",
+            True,
+            f"{_where(stage, mover)}; {role}",
+        )
         for ghost, mover in zip(ghosts, chosen, strict=True)
     ]
     return Ghosts(ghosts, [*findings, *(_state(ghosts, key) for key in ("edible", "eyes"))], deaths)
@@ -74,8 +78,7 @@ def _ghost(stage: Stage, mover: Mover, name: str, moods: Moods) -> Ghost:
 def _state(ghosts: Sequence[Ghost], key: str) -> Finding:
     missing = [ghost.name for ghost in ghosts if getattr(ghost, key) is None]
     if missing:
-        said = f"no byte was shown to mean this for {', '.join(missing)}"
-        return Finding(key, False, f"{said}; a ghost in unknown colours leaves its frame unsettled")
+        return Finding(key, False, f"no byte was shown to mean this for {', '.join(missing)}")
     cause = "a power pellet" if key == "edible" else "being eaten"
     where = ", ".join(named(getattr(ghost, key)) for ghost in ghosts)
     return Finding(key, True, f"{where}: set by {cause}; writing each recoloured its ghost")

@@ -33,6 +33,17 @@ class Look(NamedTuple):
 class Pellets(NamedTuple):
     grid: PelletGrid
     lattice: Lattice
+    larger: int
+    """In how many cells a larger dot was seen."""
+
+
+def power_finding(pellets: Pellets) -> Finding:
+    if pellets.grid.power:
+        values = " or ".join(map(str, pellets.grid.power))
+        said = f"cells that hold {values}: {pellets.larger} of them showed a larger dot"
+        return Finding("power pellets", True, said)
+    said = f"{pellets.larger} cells showed a larger dot, and no value in the table marks one"
+    return Finding("power pellets", False, said)
 
 
 def find_pellets(stage: Stage) -> tuple[Pellets | None, Finding]:
@@ -95,7 +106,8 @@ def _table(stage: Stage, lattice: Lattice) -> tuple[Pellets | None, str]:
         size=dot.size,
         colours=(to_hex(dot.colour),),
     )
-    return Pellets(grid, lattice), (
+    larger = {look.cell for look in inside if look.drawn == "larger"}
+    return Pellets(grid, lattice, len(larger)), (
         f"0x{grid.address:04X}, {grid.rows} rows of {grid.columns}: writing a cell changed its own "
         f"dot {len(lattice.dots)} times; {tally}"
     )

@@ -1,6 +1,7 @@
 """The camera: the numbers whose steps are those of the picture, and the part that scrolls."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,7 @@ class Lens(NamedTuple):
 
 
 class _Match(NamedTuple):
+    variable: Variable
     value: Value
     lag: int
     agreed: int
@@ -62,7 +64,7 @@ def find_lens(rig: Rig, tour: Tour, variables: list[Variable]) -> tuple[Lens, li
             findings.append(Finding(f"camera {name}", True, "fixed: it never scrolled this way"))
         elif confirmed := _confirmed(rig, tour, view, axis, list(_matches(tour, variables, axis))):
             found[name], how = confirmed
-            value, _, agreed, frames = found[name]
+            _, value, _, agreed, frames = found[name]
             said = f"{named(value)}: stepped with the picture on {agreed} of {frames} frames; {how}"
             findings.append(Finding(f"camera {name}", True, said))
         else:
@@ -76,23 +78,19 @@ def find_lens(rig: Rig, tour: Tour, variables: list[Variable]) -> tuple[Lens, li
 
 def _matches(tour: Tour, variables: list[Variable], axis: int) -> Iterator[_Match]:
     for variable in variables:
-        best: _Match | None = None
-        for lag in LAGS:
+        fits = []
+        for lag, scale in product(LAGS, SCALES):
             shown = tour.scrolls[lag:, axis]
-            steps = variable.steps[: len(shown)]
-            if not (steps @ steps):
-                continue
-            slope = float(steps @ shown / (steps @ steps))
-            scale = min(SCALES, key=lambda scale: abs(scale - slope))
-            either = (shown != 0) | (abs(steps * scale) >= 1)
-            agreed, frames = int(np.sum(either & (abs(steps * scale - shown) < 1))), either.sum()
-            if agreed >= 0.85 * frames and (
-                not best or agreed / frames > best.agreed / best.frames
-            ):
+            steps = variable.steps[: len(shown)] * scale
+            either = (shown != 0) | (abs(steps) >= 1)
+            agreed, frames = int(np.sum(either & (abs(steps - shown) < 1))), int(either.sum())
+            if agreed >= 0.85 * frames:
                 value = variable.value.model_copy(update={"scale": scale})
-                best = _Match(value, lag, agreed, int(frames))
-        if best:
-            yield best
+                fits.append(
+                    (abs(steps - shown).sum(), _Match(variable, value, lag, agreed, frames))
+                )
+        if fits:
+            yield min(fits, key=lambda fit: fit[0])[1]
 
 
 def _confirmed(
@@ -102,7 +100,7 @@ def _confirmed(
     tried = [(_obeyed(rig, tour, view, axis, match.value), match) for match in matches]
     for (_, followed), match in sorted(tried, key=lambda pair: pair[0], reverse=True):
         if followed >= 2:
-            wide = match._replace(value=_widened(rig, tour, match.value))
+            wide = match._replace(value=_widened(rig, tour, match))
             return wide, "the picture scrolled when it was written"
     # A game may work its camera out afresh before each use, and then no write can show.
     for match in sorted(matches, key=lambda match: -match.lag):
@@ -151,11 +149,13 @@ def _predicts(tour: Tour, view: View, axis: int, match: _Match) -> bool:
     return len(verdicts) >= 3 and sum(verdicts) >= 0.7 * len(verdicts)
 
 
-def _widened(rig: Rig, tour: Tour, value: Value) -> Value:
-    if not could_widen(tour, value):
+def _widened(rig: Rig, tour: Tour, match: _Match) -> Value:
+    """With the next byte, if changing that byte changes much of the picture."""
+    value = match.value
+    if not could_widen(tour, match.variable):
         return value
-    leg = tour.legs[len(tour.legs) // 2]
-    trial = rig.run(leg.state, [leg.action] * rig.glance, {value.address + 1: 1})
+    leg, high = tour.legs[0], value.address + 1
+    trial = rig.run(leg.state, [leg.action] * rig.glance, {high: tour.ram(0)[high] ^ 1})
     changed = max(np.mean(shown != leg.pictures[frame]) for frame, shown in trial.pictures.items())
     return value.model_copy(update={"bytes": 2}) if changed > 0.03 else value
 

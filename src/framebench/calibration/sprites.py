@@ -15,7 +15,7 @@ from framebench.calibration.pixels import Codes, Mask, centre, differing, grown,
 from framebench.calibration.rig import Rig, Trial, places, setting
 from framebench.calibration.scrolling import LAGS, Lens
 from framebench.calibration.tour import LEG, Tour
-from framebench.calibration.variables import SCALES, Variable, could_widen
+from framebench.calibration.variables import SCALES, Variable, could_widen, widened
 from framebench.games.snes.labels import Box
 from framebench.games.snes.profile import Sprite, Value
 
@@ -104,17 +104,19 @@ def _nudges(variable: Variable, frame: int) -> tuple[int, int]:
     return (-nudge, -2 * nudge) if now + nudge > high else (nudge, -nudge)
 
 
-def _nudged(rig: Rig, tour: Tour, variable: Variable, number: int, by: int) -> Trial:
+def _nudged(rig: Rig, tour: Tour, variable: Variable, number: int, by: int, skip: int = 0) -> Trial:
     leg = tour.legs[number]
     writes = setting(variable.value, variable.series[number * LEG] + by)
-    return rig.run(leg.state, [leg.action] * rig.glance, writes)
+    return rig.run(leg.state, [leg.action] * rig.glance, writes, skip=skip)
 
 
 def _lasts(rig: Rig, tour: Tour, variable: Variable) -> bool:
     kept = 0
     for number in tour.spread()[:4]:
         by = _nudges(variable, number * LEG)[0]
-        end = variable.value.read(_nudged(rig, tour, variable, number, by).rams[-1])
+        end = variable.value.read(
+            _nudged(rig, tour, variable, number, by, skip=rig.glance).rams[-1]
+        )
         gap = variable.wrapped(round(end) - variable.series[number * LEG + rig.glance] - by)
         kept += bool(abs(gap) < abs(by) / 2)
     return kept >= 2
@@ -224,7 +226,7 @@ def _fit(tour: Tour, lens: Lens, x: Coordinate, y: Coordinate, lag: int | None) 
 def _sized(rig: Rig, tour: Tour, variable: Variable, sightings: Sequence[Sighting]) -> Variable:
     """With a high byte if, and only if, changing that byte takes the sprite from its place."""
     value = variable.value
-    widening = could_widen(tour, value)
+    widening = could_widen(tour, variable)
     if not widening and len(places(value)) == 1:
         return variable
     high = value.address + 1 if widening else places(value)[-1]
@@ -237,4 +239,4 @@ def _sized(rig: Rig, tour: Tour, variable: Variable, sightings: Sequence[Sightin
         gone += bool(np.mean(written[window][hers] != sighting.colour) > 0.3)
     if gone < 2:
         return Variable(Value(address=value.address), variable.series & 0xFF)
-    return variable._replace(value=value.model_copy(update={"bytes": 2})) if widening else variable
+    return widened(tour, variable) if widening else variable

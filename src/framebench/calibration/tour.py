@@ -16,6 +16,7 @@ LEG = 20
 
 _CORNERS = (("left", "down"), ("right", "up"), ("left", "up"), ("right", "down"))
 _LEGS_PER_CORNER = 9
+_FURTHEST_BACK = 8
 
 Bytes: TypeAlias = NDArray[np.uint8]
 Numbers: TypeAlias = NDArray[np.int64]
@@ -91,7 +92,7 @@ def take_tour(
     legs: list[Leg] = []
     longest: list[Leg] = []
     setbacks = 0
-    for _ in range(3 * length):
+    for _ in range(2 * length):
         forks = rig.forks(state)
         if stick_is_live(forks):
             if len(legs) > len(longest):
@@ -106,7 +107,7 @@ def take_tour(
             state = rig.emulator.save()
         elif legs:
             setbacks += 1
-            keep = max(len(legs) - 1 - rng.randrange(2 * setbacks), 0)
+            keep = max(len(legs) - 1 - rng.randrange(min(2 * setbacks, _FURTHEST_BACK)), 0)
             state, legs = legs[keep].state, legs[:keep]
         else:
             break
@@ -122,7 +123,7 @@ def _choose(
     back = OPPOSITE[legs[-1].action] if legs else None
 
     def appeal(way: str) -> float:
-        chance = (1 + setbacks) * rng.random()
+        chance = min(1.5 + setbacks, 5) * rng.random()
         return 2 * len(novelty[way]) / most + (way in corner) - (way == back) / 2 + chance
 
     return max(DIRECTIONS, key=appeal)

@@ -1,6 +1,7 @@
-"""The numbers in RAM that glide to and fro, as a coordinate does. Most are not coordinates."""
+"""The numbers in RAM that change by small steps, as a coordinate does. Most are not coordinates."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,12 +18,13 @@ _LONGEST_STEP = 8
 _LONGEST_FRACTIONAL_STEP = 127
 
 
-class Variable(NamedTuple):
+@dataclass(frozen=True)
+class Variable:
     value: Value
     series: Numbers
     """On every frame of the tour."""
 
-    @property
+    @cached_property
     def steps(self) -> Numbers:
         return self.wrapped(np.diff(self.series))
 
@@ -38,12 +40,7 @@ def gliding(tour: Tour) -> list[Variable]:
         variable = _with_carry(tour, address)
         steps = variable.steps[variable.steps != 0]
         limit = _LONGEST_STEP if len(places(variable.value)) == 1 else _LONGEST_FRACTIONAL_STEP
-        small = steps[abs(steps) <= limit]
-        if (
-            len(small) >= 0.9 * len(steps)
-            and min(np.sum(small > 0), np.sum(small < 0)) >= 3
-            and len(np.unique(variable.series)) >= 8
-        ):
+        if np.mean(abs(steps) <= limit) >= 0.9 and len(np.unique(variable.series)) >= 8:
             found.append(variable)
     return found
 
@@ -93,7 +90,16 @@ def is_steered(tour: Tour, variable: Variable, axis: int) -> bool:
     return most >= max(len(tour.legs) // 5, 3) and fewer <= most // 5
 
 
-def could_widen(tour: Tour, value: Value) -> bool:
-    """Whether the next byte may be a high byte that the tour never needed."""
-    high = value.address + 1
-    return len(places(value)) == 1 and high < tour.ram_bytes and not tour.series(high).any()
+def could_widen(tour: Tour, variable: Variable) -> bool:
+    """Whether the next byte may be a high byte into which the tour never carried."""
+    address = variable.value.address + 1
+    if len(places(variable.value)) > 1 or address == tour.ram_bytes:
+        return False
+    high = tour.series(address)
+    gliding = abs(variable.steps) <= _LONGEST_STEP
+    return bool(high.max() < 4 and not np.diff(high)[gliding].any())
+
+
+def widened(tour: Tour, variable: Variable) -> Variable:
+    address = variable.value.address
+    return _joined(address, address + 1, tour.series(address + 1) << 8 | variable.series)

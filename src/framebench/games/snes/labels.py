@@ -97,7 +97,10 @@ def read_scene(
         unsure = not box.inside(profile.view) or (drift > 0 and not (paint and sprite.colours))
         if thing.kind == "player" and (unsure or not visible):
             doubts.add("player")
-        elif thing.kind != "player" and visible and (unsure or crowded):
+        # Missing from its place in the view, it may be drawn in colours that the profile lacks.
+        elif thing.kind != "player" and (
+            (unsure or crowded) if visible else box.inside(profile.view)
+        ):
             doubts.add("others")
         objects.append(_in_cell(thing._replace(visible=visible), profile.pellets, scroll))
     pellets = None
