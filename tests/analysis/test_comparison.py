@@ -6,6 +6,7 @@ import pytest
 from framebench.analysis.comparison import compare
 from framebench.errors import InputError
 from framebench.games.scene import DIRECTIONS
+from framebench.report.tables import pairings
 from tests.support.scripted import ERROR, OPEN, ScriptedRun, maze_frames, right
 
 FRAMES = maze_frames(200)
@@ -74,3 +75,15 @@ def test_another_rubric_is_refused_unless_allowed():
     with pytest.raises(InputError, match="rubric differs"):
         compare(a, b)
     assert "rubric move" in compare(a, b, allow_rubric_changes=True).changed
+
+
+def test_format_failures_are_shown_beside_the_scores_that_they_lower():
+    frames = maze_frames(40)
+
+    def half_silent(frame, view, task, repeat):
+        return None if int(frame.id[1:]) % 2 else right(frame, view, task)
+
+    plan = {"raw": ("move",)}
+    found = compare(ScriptedRun(frames, right, plan), ScriptedRun(frames, half_silent, plan))
+    assert found.results[0].no_answer == (0, 0.5)
+    assert next(pairings(found)).note == "No answer, counted as wrong: move A 0.0%, B 50.0%."

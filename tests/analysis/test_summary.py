@@ -1,6 +1,7 @@
 import json
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -61,6 +62,52 @@ def test_a_task_that_its_view_gives_away_is_never_perception():
     assert [found.view for found in summary.moves if found.named_right] == ["raw", "mark-sham"]
     marked = summarise(ScriptedRun(FRAMES[:30], right, {"mark-walls": ("move", OPEN)}))
     assert [one.tasks for one in marked.categories] == [["move"]]
+
+
+def test_a_users_rubrics_are_analysed_as_the_tasks_whose_rules_they_have():
+    Path("step.yaml").write_text("name: step\nrule: move\nquestion: Where to?\n")
+    Path("ways.yaml").write_text("name: ways\nrule: open-directions\nquestion: Which ways?\n")
+
+    def summary_of(move, sight, files):
+        def answer(frame, view, task, repeat):
+            misled = number(frame) % 3 == 0 and view in ("raw", "own-words")
+            return (wrong if misled else right)(frame, view, OPEN if task == sight else "move")
+
+        plan = dict.fromkeys(("raw", "mark-walls", "own-words", "state-text"), (move, sight))
+        return summarise(ScriptedRun(FRAMES, answer, plan, rubrics=files))
+
+    own = summary_of("step", "ways", ["step.yaml", "ways.yaml"])
+    usual = summary_of("move", OPEN, None)
+    assert own.score("ways", "mark-walls").role == "given-away"
+    assert own.blame.outcome == "diagnosed" and own.move_task == "step"
+    assert (own.blame, own.verdict, own.moves) == (usual.blame, usual.verdict, usual.moves)
+
+
+@pytest.mark.parametrize(
+    ("blind", "claim"),
+    [
+        (lambda frame: None, "Under blind it more often gives no answer"),
+        (lambda frame: "up", "The picture helps."),
+        (lambda frame: "up" if number(frame) % 2 else None, "The picture helps."),
+    ],
+)
+def test_a_gap_of_format_alone_is_not_called_an_effect_of_the_view(blind, claim):
+    def answer(frame, view, task, repeat):
+        return blind(frame) if view == "blind" else right(frame, view, task)
+
+    summary = summarise(ScriptedRun(FRAMES, answer, {"blind": ("move",), "raw": ("move",)}))
+    assert [one.claim[: len(claim)] for one in summary.verdict[1:]] == [claim]
+
+
+def test_marks_do_not_help_a_guesser_that_only_answers_more_often():
+    def answer(frame, view, task, repeat):
+        rng = random.Random(f"{frame.id} {view}")
+        return None if view == "raw" and rng.random() < 0.6 else rng.choice(DIRECTIONS)
+
+    summary = summarise(ScriptedRun(FRAMES, answer, {"raw": ("move",), "mark-walls": ("move",)}))
+    assert summary.contrasts[0].difference.clear
+    assert not any("help" in one.claim for one in summary.verdict)
+    assert summary.verdict[-1].claim.startswith("Under raw it more often gives no answer")
 
 
 def test_validity_apart_for_frames_described_right_and_wrong():

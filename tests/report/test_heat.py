@@ -5,7 +5,7 @@ from tests.support.made_up import frame
 
 
 def maps(*moves):
-    heat = Heat("raw")
+    heat = Heat("raw", "move")
     for number, (maze, x, correct) in enumerate(moves):
         player = GameObject("player", "player", x, 12, row=1, column=2)
         about = {"frame_id": "", "episode": "", "reply": "", "answer": "up", "status": "ok"}

@@ -45,10 +45,10 @@ def right(frame, view, task, repeat=0):
 class ScriptedRun:
     """What the analysis uses of a `Run`. `answer(frame, view, task, repeat)` is the model."""
 
-    def __init__(self, frames, answer, plan=None, name="scripted", **settings):
+    def __init__(self, frames, answer, plan=None, name="scripted", rubrics=None, **settings):
         plan = plan or {"raw": ("move", OPEN)}
         names = list(dict.fromkeys(task for tasks in plan.values() for task in tasks))
-        self.tasks = {task.name: task for task in load_tasks(names, game="ms-pacman")}
+        self.tasks = {task.name: task for task in load_tasks(rubrics or names, game="ms-pacman")}
         chosen = RunSettings(views=tuple(plan), **settings)
         asked = len(frames) * chosen.repeats
         self.info = RunInfo.model_construct(

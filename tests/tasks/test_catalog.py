@@ -42,6 +42,11 @@ def test_names_match_in_any_case_and_count_once():
         load_tasks(["mvoe"])
 
 
+def test_a_built_in_name_cannot_be_given_to_another_rule():
+    with pytest.raises(InputError, match="'move' is the name of a built-in task"):
+        load_tasks([rubric("name: move\nrule: locate\nquestion: Where?\n")])
+
+
 def test_atari_gpt_is_one_conversation_in_four_categories():
     tasks = load_tasks(["atari-gpt"])
     assert {task.conversation for task in tasks} == {"atari-gpt"}

@@ -16,7 +16,7 @@ from pydantic import Field
 
 from framebench.analysis.evidence import Tally, gather, resampled, tally
 from framebench.analysis.intervals import ALPHA, Estimate, Floats, Record, wilson
-from framebench.analysis.ledger import MOVE, NONE, OPEN, Ledger, Mask
+from framebench.analysis.ledger import NONE, Ledger, Mask
 from framebench.analysis.student import critical
 
 Cause: TypeAlias = Literal["format", "perception", "reasoning", "both", "ignored", "unexplained"]
@@ -102,7 +102,7 @@ def _without_shares(blame: Blame, outcome: Outcome, reason: str) -> Attribution:
 def _missing(ledger: Ledger) -> str | None:
     if not (ledger.open != NONE).any():
         return "causes are defined for mazes, where a failed move is a wall"
-    needed = (("raw", MOVE), ("raw", OPEN), ("state-text", MOVE))
+    needed = (("raw", ledger.move), ("raw", ledger.sight), ("state-text", ledger.move))
     if lacking := [
         f"{task} under {view}" for view, task in needed if (view, task) not in ledger.columns
     ]:

@@ -39,6 +39,8 @@ class Pairing(Record):
     views: tuple[str, str]
     a: Estimate
     b: Estimate
+    no_answer: tuple[float, float]
+    """The share of A's and of B's replies that hold no answer, and so count as wrong."""
     chance: float | None
     constant: float | None
     difference: Difference
@@ -175,6 +177,10 @@ def _pairings(shared: _Shared, views: tuple[str, str], task: str) -> Iterator[Pa
             views=views,
             a=proportion(first[both], episodes),
             b=proportion(second[both], episodes),
+            no_answer=(
+                float(a.unanswered(views[0], task)[shared.in_a[both]].mean()),
+                float(b.unanswered(views[1], task)[shared.in_b[both]].mean()),
+            ),
             chance=floor.chance,
             constant=floor.constant,
             difference=difference(second[both] - first[both], episodes),

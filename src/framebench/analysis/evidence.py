@@ -5,7 +5,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from framebench.analysis.intervals import Floats, Indices
-from framebench.analysis.ledger import MOVE, NONE, OPEN, Ledger, Mask
+from framebench.analysis.ledger import NONE, Ledger, Mask
 
 RESAMPLES = 1000
 
@@ -61,16 +61,18 @@ class Moves(NamedTuple):
 
 
 def gather(ledger: Ledger) -> Moves:
-    moves = ledger.columns["raw", MOVE]
+    moves = ledger.columns["raw", ledger.move]
     kept = ~moves.having("error") & (ledger.headline & (ledger.open != NONE))[moves.frames]
     frames = moves.frames[kept]
 
-    def choices(view: str, task: str = MOVE) -> Indices:
+    def choices(view: str, task: str = ledger.move) -> Indices:
         column = ledger.columns.get((view, task))
         return column.choices_for(moves)[kept] if column else np.full(len(frames), NONE)
 
     views = choices("raw"), choices("own-words"), choices("state-text")
-    return Moves(frames, moves.repeats[kept], ledger.open[frames], choices("raw", OPEN), *views)
+    return Moves(
+        frames, moves.repeats[kept], ledger.open[frames], choices("raw", ledger.sight), *views
+    )
 
 
 def tally(moves: Moves) -> Tally[Mask]:

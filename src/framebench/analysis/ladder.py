@@ -4,13 +4,16 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from framebench.analysis.intervals import Difference, Record, adjusted
-from framebench.analysis.ledger import MOVE, NONE, OPEN, Ledger
+from framebench.analysis.intervals import ALPHA, Difference, Floats, Record, adjusted
+from framebench.analysis.ledger import NONE, Ledger
 from framebench.analysis.moves import move_signal, sight_signal
 from framebench.analysis.scores import Rated, gives_away
 
 SIGNAL_ALPHA = 0.005
 """Stricter than elsewhere: a diagnosis of noise is worse than none."""
+
+_FORMAT_SHARE = 0.25
+"""A gap in format failures of this much of a difference is enough to doubt the difference."""
 
 Question: TypeAlias = Literal[
     "picture", "zoom", "marks", "marks-over-sham", "ink", "lies", "own-words", "state", "sight"
@@ -37,6 +40,18 @@ class Contrast(Record):
     view: str
     against: str
     difference: Difference
+    no_answer: tuple[float, float]
+    """The share of replies that hold no move, under `view` and under `against`."""
+    answered: Difference | None
+    """The same difference on the frames with a move under both. Its p is not adjusted."""
+
+    @property
+    def from_format(self) -> bool:
+        """Whether a clear difference could come from replies with no answer alone."""
+        gap, kept = self.difference, self.answered
+        silenced = (self.no_answer[1] - self.no_answer[0]) / gap.value if gap.clear else 0
+        stands = kept is not None and kept.p < ALPHA and kept.value * gap.value > 0
+        return silenced >= _FORMAT_SHARE and not stands
 
 
 class Signal(Record):
@@ -56,22 +71,49 @@ def contrasts(ledger: Ledger) -> list[Contrast]:
     found = {
         name: gap
         for name, (view, against, _) in _CONTRASTS.items()
-        if (gap := ledger.difference(ledger.values(view, MOVE) - ledger.values(against, MOVE)))
+        if (
+            gap := ledger.difference(
+                ledger.values(view, ledger.move) - ledger.values(against, ledger.move)
+            )
+        )
     }
-    return [
-        Contrast(name=name, view=view, against=against, question=question, difference=gap)
-        for name, gap in zip(found, adjusted(list(found.values())), strict=True)
-        for view, against, question in [_CONTRASTS[name]]
+    family = adjusted(list(found.values()))
+    return [_contrast(ledger, name, gap) for name, gap in zip(found, family, strict=True)]
+
+
+def _contrast(ledger: Ledger, name: Question, gap: Difference) -> Contrast:
+    view, against, question = _CONTRASTS[name]
+    paired = ledger.used(ledger.values(view, ledger.move) - ledger.values(against, ledger.move))
+    silent = [
+        float(ledger.unanswered(each, ledger.move)[paired].mean()) for each in (view, against)
     ]
+    return Contrast(
+        name=name,
+        question=question,
+        view=view,
+        against=against,
+        difference=gap,
+        no_answer=(silent[0], silent[1]),
+        answered=ledger.difference(_answered(ledger, view) - _answered(ledger, against)),
+    )
+
+
+def _answered(ledger: Ledger, view: str) -> Floats:
+    """By frame, how valid the moves that it gave are."""
+    column = ledger.columns[view, ledger.move]
+    valid = column.metric(ledger.run.tasks[ledger.move].metrics[0])
+    return ledger.by_frame(column, np.where(column.choices == NONE, np.nan, valid))
 
 
 def signals(ledger: Ledger) -> list[Signal]:
     """A test for the moves under each view that shows something, and for the open directions."""
     found = {}
     for view, task in ledger.asked():
-        if view == "blind" or task not in (MOVE, OPEN) or gives_away(view, task):
+        if view == "blind" or task not in (ledger.move, ledger.sight):
             continue
-        if gap := (move_signal if task == MOVE else sight_signal)(ledger, view):
+        if gives_away(view, ledger.run.tasks[task].kind):
+            continue
+        if gap := (move_signal if task == ledger.move else sight_signal)(ledger, view):
             found[view, task] = gap
     return [
         Signal(view=view, task=task, difference=gap)
@@ -84,10 +126,10 @@ def follows_lies(ledger: Ledger) -> Rated | None:
 
     The marks call exactly the walls open. A crossing has none, so it is left out.
     """
-    if (column := ledger.columns.get(("mark-wrong", MOVE))) is None:
+    if (column := ledger.columns.get(("mark-wrong", ledger.move))) is None:
         return None
     walls = 4 - np.bitwise_count(ledger.open & 15)
-    into_wall = 1 - column.metric(ledger.run.tasks[MOVE].metrics[0])
+    into_wall = 1 - column.metric(ledger.run.tasks[ledger.move].metrics[0])
     values = ledger.by_frame(column, np.where(column.choices == NONE, np.nan, into_wall))
     used = ledger.used(values, ledger.headline & (walls > 0))
     if not used.any():

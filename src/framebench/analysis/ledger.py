@@ -107,6 +107,8 @@ class Ledger:
         self.columns: dict[tuple[str, str], Column] = {}
         self.actions = list(DIRECTIONS)
         """The moves met in this run; the four directions come first."""
+        self.move, self.sight = task_of_kind(run, MOVE), task_of_kind(run, OPEN)
+        """What this run calls the two tasks on which the diagnosis rests."""
         history = run.info.settings.history
         self.guessing = {name: Guessing(task, history) for name, task in run.tasks.items()}
         self.seconds = {False: array("f"), True: array("f")}
@@ -142,6 +144,11 @@ class Ledger:
             return np.full(len(self.facts), np.nan)
         return self.by_frame(column, column.metric(metric or self.run.tasks[task].metrics[0]))
 
+    def unanswered(self, view: str, task: str) -> Floats:
+        """By frame, the share of replies that hold no answer."""
+        column = self.columns[view, task]
+        return self.by_frame(column, np.where(column.having("error"), np.nan, ~column.having("ok")))
+
     def by_frame(self, column: Column, rows: Floats) -> Floats:
         """The mean of each frame's rows, so that repeats never count as further frames."""
         known = ~np.isnan(rows)
@@ -176,11 +183,17 @@ class Ledger:
                 self.seconds[line.reused].append(line.seconds)
 
     def _choice(self, line: Score) -> int:
-        if line.task == MOVE and isinstance(line.answer, str):
+        if line.task == self.move and isinstance(line.answer, str):
             if line.answer not in self.actions:
                 self.actions.append(line.answer)
             return self.actions.index(line.answer)
-        return bits(line.answer) if line.task == OPEN else NONE
+        return bits(line.answer) if line.task == self.sight else NONE
+
+
+def task_of_kind(run: Run, kind: str) -> str:
+    """The built-in task's name, unless the run has only a user's rubric with its rule."""
+    own = (name for name, task in run.tasks.items() if task.kind == kind)
+    return kind if kind in run.tasks else next(own, kind)
 
 
 def bits(directions: Answer | tuple[str, ...] | None) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from framebench.analysis.intervals import Difference, Estimate, Floats, Record, difference
-from framebench.analysis.ledger import MOVE, NONE, OPEN, Ledger
+from framebench.analysis.ledger import NONE, OPEN, Ledger
 from framebench.analysis.scores import Rated, gives_away
 from framebench.games.scene import DIRECTIONS
 
@@ -28,7 +28,7 @@ class Habits(Record):
 
 
 def habits(ledger: Ledger, view: str) -> Habits:
-    column = ledger.columns[view, MOVE]
+    column = ledger.columns[view, ledger.move]
     choices = column.choices
     counted = choices[(choices != NONE) & ledger.headline[column.frames]]
     counts = np.bincount(counted, minlength=len(ledger.actions))
@@ -55,9 +55,9 @@ def move_signal(ledger: Ledger, view: str) -> Difference | None:
     This is the covariance of choice and validity, so a constant answer scores exactly zero
     however well it happens to suit the set. Replies with no answer are left out.
     """
-    if (view, MOVE) not in ledger.columns:
+    if (view, ledger.move) not in ledger.columns:
         return None
-    frames, guessing = len(ledger.facts), ledger.guessing[MOVE]
+    frames, guessing = len(ledger.facts), ledger.guessing[ledger.move]
     pairs = [
         (_chosen(ledger, view, place), guessing.accepts(action, frames))
         for place, action in enumerate(ledger.actions)
@@ -67,7 +67,7 @@ def move_signal(ledger: Ledger, view: str) -> Difference | None:
 
 def sight_signal(ledger: Ledger, view: str) -> Difference | None:
     """The same for the directions that it calls open, as a share of the four."""
-    if (column := ledger.columns.get((view, OPEN))) is None:
+    if (column := ledger.columns.get((view, ledger.sight))) is None:
         return None
     named = column.choices
     pairs = [
@@ -98,7 +98,7 @@ def _covariance(ledger: Ledger, pairs: list[tuple[Floats, Floats]]) -> Differenc
 
 
 def _chosen(ledger: Ledger, view: str, action: int) -> Floats:
-    column = ledger.columns[view, MOVE]
+    column = ledger.columns[view, ledger.move]
     choices = column.choices
     return ledger.by_frame(column, np.where(choices == NONE, np.nan, choices == action))
 
@@ -107,16 +107,16 @@ def _one_direction(ledger: Ledger, view: str, action: int, share: Estimate) -> b
     """A favourite is no fault on frames that call for it, nor can a handful of moves show one."""
     chosen = _chosen(ledger, view, action)
     used = ledger.used(chosen)
-    faultless = ledger.values(view, MOVE)[used].min() == 1 and share.value < 1
+    faultless = ledger.values(view, ledger.move)[used].min() == 1 and share.value < 1
     return share.value >= ONE_DIRECTION and share.frames >= 4 and not faultless
 
 
 def _validity(ledger: Ledger, view: str, *, named_right: bool) -> Rated | None:
-    if (view, OPEN) not in ledger.columns or view == "blind" or gives_away(view, OPEN):
+    if (view, ledger.sight) not in ledger.columns or view == "blind" or gives_away(view, OPEN):
         return None
-    moves, metric = ledger.columns[view, MOVE], ledger.run.tasks[MOVE].metrics[0]
-    named = ledger.columns[view, OPEN].choices_for(moves)
+    moves, metric = ledger.columns[view, ledger.move], ledger.run.tasks[ledger.move].metrics[0]
+    named = ledger.columns[view, ledger.sight].choices_for(moves)
     kept = (named != NONE) & ((named == ledger.open[moves.frames]) == named_right)
     values = ledger.by_frame(moves, np.where(kept, moves.metric(metric), np.nan))
-    floor = ledger.guessing[MOVE].floor(metric, ledger.used(values))
+    floor = ledger.guessing[ledger.move].floor(metric, ledger.used(values))
     return Rated(score=ledger.proportion(values), chance=floor.chance, constant=floor.constant)

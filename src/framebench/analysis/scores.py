@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import JsonValue
 
 from framebench.analysis.intervals import Estimate, Record
-from framebench.analysis.ledger import MOVE, OPEN, STATUSES, Facts, Ledger, Mask
+from framebench.analysis.ledger import STATUSES, Facts, Ledger, Mask
 from framebench.errors import InputError
 from framebench.tasks.task import Category, Status, Task
 from framebench.views.view import VIEWS
@@ -60,13 +60,13 @@ def role(view: str, task: Task) -> Role:
         return "decision"
     if view == "blind":
         return "prior"
-    return "given-away" if gives_away(view, task.name) else "perception"
+    return "given-away" if gives_away(view, task.kind) else "perception"
 
 
-def gives_away(view: str, task: str) -> bool:
+def gives_away(view: str, kind: str) -> bool:
     """A view that is not installed here cannot be asked, so it gets no benefit of the doubt."""
     try:
-        return task in VIEWS.get(view).gives_away
+        return kind in VIEWS.get(view).gives_away
     except InputError:
         return True
 
@@ -84,8 +84,8 @@ def breakdowns(ledger: Ledger, view: str) -> list[Breakdown]:
         for name, members in _groups(ledger, group_of)
     ]
     found = []
-    for task in (MOVE, OPEN):
-        if (view, task) not in ledger.columns or gives_away(view, task):
+    for task in (ledger.move, ledger.sight):
+        if (view, task) not in ledger.columns or gives_away(view, ledger.run.tasks[task].kind):
             continue
         metric, values = ledger.run.tasks[task].metrics[0], ledger.values(view, task)
         for by, name, members in groups:

@@ -17,7 +17,7 @@ from framebench.analysis.completeness import Completeness, completeness
 from framebench.analysis.figures import percent
 from framebench.analysis.intervals import Record
 from framebench.analysis.ladder import Contrast, Signal, contrasts, follows_lies, signals
-from framebench.analysis.ledger import MOVE, Ledger
+from framebench.analysis.ledger import Ledger
 from framebench.analysis.moves import Habits, habits
 from framebench.analysis.scores import Breakdown, Rated, TaskScore, breakdowns, task_scores
 from framebench.analysis.twins import TwinEffect, twin_effects
@@ -60,6 +60,8 @@ class Summary(Record):
     views: list[str]
     main_view: str
     """`raw` if it was asked, else the first: breakdowns, categories and twins are under it."""
+    move_task: str
+    """`move`, or the user's rubric with that rule: the ladder, habits and blame are about it."""
     frames: int
     episodes: int
     twin_frames: int
@@ -107,7 +109,7 @@ def summarise(run: Run, scored: Iterable[tuple[Frame, list[Score]]] | None = Non
     ledger, info = Ledger(run, scored), run.info
     main = main_view(info)
     scores = task_scores(ledger)
-    moves = [habits(ledger, view) for view, task in ledger.asked() if task == MOVE]
+    moves = [habits(ledger, view) for view, task in ledger.asked() if task == ledger.move]
     tests, gaps, lies = signals(ledger), contrasts(ledger), follows_lies(ledger)
     blame, causes = attribute(ledger, signal=any(test.found for test in tests))
     twins, questions = twin_effects(ledger, main), completeness(run)
@@ -122,12 +124,13 @@ def summarise(run: Run, scored: Iterable[tuple[Frame, list[Score]]] | None = Non
         rubric_digests=info.rubric_digests,
         views=list(info.views),
         main_view=main,
+        move_task=ledger.move,
         frames=int(ledger.headline.sum()),
         episodes=episodes,
         twin_frames=int((~ledger.headline).sum()),
         questions=questions,
         warnings=list(_warnings(main, scores, moves, questions, episodes)),
-        verdict=verdict(blame, gaps, tests, lies, twins),
+        verdict=verdict(blame, gaps, tests, lies, twins, ledger.move, ledger.sight),
         scores=scores,
         moves=moves,
         blame=blame,

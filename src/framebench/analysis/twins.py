@@ -14,7 +14,7 @@ from framebench.analysis.intervals import (
     difference,
     proportion,
 )
-from framebench.analysis.ledger import MOVE, OPEN, Ledger
+from framebench.analysis.ledger import MOVE, OPEN, Ledger, task_of_kind
 from framebench.analysis.scores import gives_away
 
 _AT_STAKE = {
@@ -63,8 +63,9 @@ def _pairs(ledger: Ledger) -> dict[str, tuple[Indices, Indices]]:
 def _effects(
     ledger: Ledger, view: str, edit: str, sources: Indices, twins: Indices
 ) -> Iterator[TwinEffect]:
-    for task, wanted in _AT_STAKE.get(edit, _OTHERWISE):
-        if (view, task) not in ledger.columns or gives_away(view, task):
+    for kind, wanted in _AT_STAKE.get(edit, _OTHERWISE):
+        task = task_of_kind(ledger.run, kind)
+        if (view, task) not in ledger.columns or gives_away(view, kind):
             continue
         metrics = ledger.run.tasks[task].metrics
         if (metric := wanted or metrics[0]) not in metrics:

@@ -6,7 +6,6 @@ from framebench.analysis.blame import Blame, Cause
 from framebench.analysis.figures import p_value, percent, with_interval
 from framebench.analysis.intervals import ALPHA, Difference, Record
 from framebench.analysis.ladder import SIGNAL_ALPHA, Contrast, Question, Signal
-from framebench.analysis.ledger import MOVE, OPEN
 from framebench.analysis.scores import Rated
 from framebench.analysis.twins import TwinEffect
 from framebench.plurals import counted
@@ -39,24 +38,30 @@ def verdict(
     signals: Sequence[Signal],
     lies: Rated | None,
     twins: Sequence[TwinEffect],
+    move: str,
+    sight: str,
 ) -> list[Finding]:
-    """The main finding first. A question that the run cannot answer gets no sentence."""
-    gaps = {contrast.name: contrast.difference for contrast in contrasts}
+    """The main finding first. A question that the run cannot answer gets no sentence.
+
+    `move` and `sight` are the run's names for the tasks `move` and `open-directions`.
+    """
+    gaps = {one.name: one.difference for one in contrasts if not one.from_format}
     findings = (
-        _cause(blame, gaps, signals),
+        _cause(blame, gaps, signals, move),
         _picture(gaps),
         _marks(gaps),
         _lies(gaps, lies),
         *_helps(gaps),
-        _corridors(twins),
+        *_silences(contrasts),
+        _corridors(twins, sight),
     )
     return [finding for finding in findings if finding]
 
 
 def _cause(
-    blame: Blame, gaps: Mapping[Question, Difference], signals: Sequence[Signal]
+    blame: Blame, gaps: Mapping[Question, Difference], signals: Sequence[Signal], move: str
 ) -> Finding | None:
-    moves = [signal for signal in signals if signal.task == MOVE]
+    moves = [signal for signal in signals if signal.task == move]
     first = next((signal for signal in moves if signal.view == "raw"), moves[0] if moves else None)
     if blame.outcome == "diagnosed":
         return _diagnosed(blame, gaps)
@@ -164,9 +169,38 @@ def _helps(gaps: Mapping[Question, Difference]) -> Iterator[Finding]:
             )
 
 
-def _corridors(twins: Sequence[TwinEffect]) -> Finding | None:
+def _silences(contrasts: Sequence[Contrast]) -> Iterator[Finding]:
+    """In place of what differences of format would seem to show, once for each view at fault."""
+    named: set[str] = set()
+    for contrast in contrasts:
+        worse = int(contrast.difference.value > 0)
+        view = (contrast.view, contrast.against)[worse]
+        if contrast.from_format and view not in named:
+            named.add(view)
+            yield _silence(contrast, worse)
+
+
+def _silence(contrast: Contrast, worse: int) -> Finding:
+    views, silent = (contrast.view, contrast.against), contrast.no_answer
+    support = (
+        f"No answer in {percent(silent[worse])} of replies, against {percent(silent[1 - worse])}. "
+        f"Valid moves, {views[0]} less {views[1]}: {_quote(contrast.difference)}"
+    )
+    evidence: dict[str, Difference] = {contrast.name: contrast.difference}
+    if contrast.answered:
+        support += f"; where it answered both: {with_interval(contrast.answered)}"
+        evidence["answered"] = contrast.answered
+    return Finding(
+        claim=f"Under {views[worse]} it more often gives no answer, which may be all that sets it "
+        f"apart from {views[1 - worse]}.",
+        support=f"{support}.",
+        evidence=evidence,
+    )
+
+
+def _corridors(twins: Sequence[TwinEffect], sight: str) -> Finding | None:
     for twin in twins:
-        if (twin.edit, twin.task) == ("pellets-cleared", OPEN):
+        if (twin.edit, twin.task) == ("pellets-cleared", sight):
             return Finding(
                 claim=_pick(
                     twin.effect,

@@ -47,7 +47,7 @@ def frames(
     wanted = load_tasks(names, game=opened.manifest.games)
     if view.needs_own_answers or any(task.conversation for task in wanted):
         raise InputError("Questions that build on earlier replies need `framebench eval`.")
-    asked = {task.name: task for task in wanted if task.name not in view.withholds}
+    asked = {task.name: task for task in wanted if task.kind not in view.withholds}
     ids = {frame.id for frame in leading(list_frames(opened), limit)}
     # As in framebench's headline scores, twins are left out: they would unbalance the set.
     chosen = {frame.id: frame for frame in frames_among(opened, ids) if frame.twin_of is None}

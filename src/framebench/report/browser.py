@@ -55,7 +55,9 @@ class BrowserData:
     def end_run(self, summary: Summary) -> None:
         self._flush()
         causes = [[*key, cause] for key, cause in summary.causes.items()]
-        self._block('class="causes"', {"run": self._run, "causes": causes})
+        self._block(
+            'class="causes"', {"run": self._run, "task": summary.move_task, "causes": causes}
+        )
         self._run += 1
 
     def _part(self, run: Run, name: str) -> int | None:

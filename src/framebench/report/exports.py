@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from framebench.analysis.intervals import Difference, Estimate
-from framebench.analysis.ledger import MOVE
 from framebench.analysis.scores import Rated
 from framebench.analysis.summary import Summary
 from framebench.report import tables
@@ -121,20 +120,31 @@ def _score_rows(summary: Summary) -> Iterator[_Row]:
         yield _row("grader", None, task=check.task, label=check.grader, value=check.accuracy)
     for moves in summary.moves:
         yield _row(
-            "most-used", moves.most_used_share, view=moves.view, task=MOVE, label=moves.most_used
+            "most-used",
+            moves.most_used_share,
+            view=moves.view,
+            task=summary.move_task,
+            label=moves.most_used,
         )
         for label, half in (("named right", moves.named_right), ("named wrong", moves.named_wrong)):
             if half:
-                yield _row("given-sight", half, view=moves.view, task=MOVE, label=label)
+                yield _row(
+                    "given-sight", half, view=moves.view, task=summary.move_task, label=label
+                )
 
 
 def _diagnosis_rows(summary: Summary) -> Iterator[_Row]:
     for one in summary.contrasts:
         yield _row(
-            "contrast", one.difference, view=one.view, task=MOVE, group=one.name, label=one.against
+            "contrast",
+            one.difference,
+            view=one.view,
+            task=summary.move_task,
+            group=one.name,
+            label=one.against,
         )
     for cause, share in summary.blame.shares.items():
-        yield _row("blame", share, view="raw", task=MOVE, label=cause)
+        yield _row("blame", share, view="raw", task=summary.move_task, label=cause)
     for twin in summary.twins:
         about: _Row = {
             "view": twin.view,
@@ -145,7 +155,9 @@ def _diagnosis_rows(summary: Summary) -> Iterator[_Row]:
         yield _row("twin-effect", twin.effect, **about)
         yield _row("twins-both-right", twin.both_right, constant=twin.both_right_constant, **about)
     for (frame, _), cause in summary.causes.items():
-        yield _row("failed-move", None, view="raw", task=MOVE, group=frame, label=cause)
+        yield _row(
+            "failed-move", None, view="raw", task=summary.move_task, group=frame, label=cause
+        )
 
 
 def _row(table: str, figure: Rated | Estimate | None, /, **about: str | float | None) -> _Row:

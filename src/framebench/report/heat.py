@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from framebench.analysis.ledger import MOVE
 from framebench.dataset.frame import Frame
 from framebench.pictures import decode, encode_png
 from framebench.runs.score import Score
@@ -62,16 +61,16 @@ class _Game:
 
 
 class Heat:
-    def __init__(self, view: str) -> None:
-        self._view = view
+    def __init__(self, view: str, task: str) -> None:
+        self._asked = view, task
         self._games: dict[str, _Game] = defaultdict(_Game)
 
     def add(self, frame: Frame, lines: list[Score]) -> None:
-        player, wanted = frame.player, (self._view, MOVE)
+        player = frame.player
         moves = [
             one.correct
             for one in lines
-            if (one.view, one.task) == wanted and one.correct is not None
+            if (one.view, one.task) == self._asked and one.correct is not None
         ]
         if player is None or not moves or frame.twin_of:
             return

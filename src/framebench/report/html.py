@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from framebench.analysis import figures
 from framebench.analysis.intervals import Difference
+from framebench.analysis.ledger import MOVE, task_of_kind
 from framebench.analysis.summary import Summary, main_view, summarise
 from framebench.dataset.frame import Frame
 from framebench.errors import InputError
@@ -71,7 +72,7 @@ def write_report(
 
 
 def _read(run: Run, scored: Scored, data: BrowserData) -> tuple[Summary, list[HeatMap]]:
-    heat = Heat(main_view(run.info))
+    heat = Heat(main_view(run.info), task_of_kind(run, MOVE))
 
     def watched() -> Iterator[tuple[Frame, list[Score]]]:
         for frame, lines in scored:

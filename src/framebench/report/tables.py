@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from framebench.analysis.comparison import Comparison
+from framebench.analysis.comparison import Comparison, Pairing
 from framebench.analysis.figures import (
     ABSENT,
     interval,
@@ -13,7 +13,6 @@ from framebench.analysis.figures import (
     with_interval,
 )
 from framebench.analysis.intervals import Difference, Estimate
-from framebench.analysis.ledger import MOVE
 from framebench.analysis.scores import Rated, TaskScore
 from framebench.analysis.summary import Summary
 from framebench.plurals import counted
@@ -63,7 +62,7 @@ def given_sight(summary: Summary) -> Iterator[Table]:
 
 
 def ladder(summary: Summary) -> Iterator[Table]:
-    moves = [score for view in summary.views if (score := summary.score(MOVE, view))]
+    moves = [score for view in summary.views if (score := summary.score(summary.move_task, view))]
     if len(moves) > 1:
         yield _scores("The ladder: valid moves under each view", moves, by_view=True)
 
@@ -186,10 +185,20 @@ def pairings(comparison: Comparison) -> Iterator[Table]:
                 else f"tie; {one.frames_to_settle:,}"
             )
             gaps.append(gap._replace(cells=(*gap.cells, result)))
-        yield Table(f"Scores under {under}", ("task", "A", "B", "chance", "constant"), scores)
+        columns = ("task", "A", "B", "chance", "constant")
+        yield Table(f"Scores under {under}", columns, scores, _format_failures(own))
         yield Table(
             f"Differences under {under}", ("task", "B-A", *_GAP[1:], "result; frames"), gaps
         )
+
+
+def _format_failures(pairings: Sequence[Pairing]) -> str:
+    """So that a run which was cut off, or broke the format, is not taken for one that is wrong."""
+    shares: dict[str, tuple[float, float]] = {}
+    for one in pairings:
+        shares.setdefault(one.task, one.no_answer)
+    parts = [f"{task} A {percent(a)}, B {percent(b)}" for task, (a, b) in shares.items() if a or b]
+    return f"No answer, counted as wrong: {'; '.join(parts)}." if parts else ""
 
 
 def leaderboards(summaries: Sequence[Summary], names: Sequence[str]) -> Iterator[Table]:
@@ -213,9 +222,9 @@ def _leaderboard(group: list[tuple[str, Summary]]) -> Table:
         for one in summary.scores
         if one.view == first.main_view
         if one.role in ("decision", "perception")
-        if one.task == MOVE or one is summary.score(one.task)
+        if one.task == summary.move_task or one is summary.score(one.task)
     }
-    keys = sorted(asked, key=lambda key: (key[0] != MOVE, asked[key].role != "decision"))
+    keys = sorted(asked, key=lambda key: (key[0] != first.move_task, asked[key].role != "decision"))
 
     def found(summary: Summary) -> list[Estimate | None]:
         scores = (summary.score(task, metric=metric) for task, metric in keys)

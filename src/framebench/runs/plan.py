@@ -188,8 +188,8 @@ class _Survey:
                     f"The view {view.name} needs a maze, and these frames show none. "
                     "`framebench list views` has the others."
                 )
-            names = set(self._everywhere) - view.withholds
-            if left := tuple(task for task in tasks if task.name in names):
+            asked_somewhere = (task for task in tasks if self._everywhere[task.name])
+            if left := tuple(task for task in asked_somewhere if task.kind not in view.withholds):
                 kept.append(Rung(view, left))
         if not any(view.name in self._settings.views for view, _ in kept):
             asked = {task.name: task for _, tasks in rungs for task in tasks}

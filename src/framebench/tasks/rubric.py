@@ -13,6 +13,12 @@ from framebench.tasks.task import Category, Style
 
 PLACEHOLDERS = ("actions", "controls", "pellet", "kinds", "counted", "target", "sides")
 
+# Every other rule has the name of its built-in task.
+_KINDS = {
+    "describe-objects": "atari-gpt-visual",
+    "describe-places": "atari-gpt-spatial",
+    "harmless-move": "atari-gpt-strategy",
+}
 # Braces that hold quotes are JSON, and stay as they are.
 _PLACEHOLDER = re.compile(r"\{ *([A-Za-z_0-9][^{}\"'\n]{0,80}?) *\}")
 
@@ -67,6 +73,19 @@ class Rubric(Document):
         if rule not in RULES:
             raise ValueError(str(unknown_name("rule", rule, RULES)))
         return rule
+
+    @model_validator(mode="after")
+    def _name_suits_rule(self) -> Self:
+        if self.name != self.kind and self.name in {_KINDS.get(rule, rule) for rule in RULES}:
+            raise ValueError(
+                f"{self.name!r} is the name of a built-in task with another rule. Change 'name'."
+            )
+        return self
+
+    @property
+    def kind(self) -> str:
+        """The built-in task that has this rule."""
+        return _KINDS.get(self.rule, self.rule)
 
 
 class Conversation(Document):

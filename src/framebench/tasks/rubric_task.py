@@ -28,6 +28,7 @@ class RubricTask:
         self.lexicon = lexicon
         self.rule = RULES[rubric.rule](lexicon, rubric.label)
         self.name = rubric.name
+        self.kind = rubric.kind
         self.summary = rubric.summary
         self.category = rubric.category or self.rule.category
         self.metrics = self.rule.metrics

@@ -37,6 +37,8 @@ class Task(Protocol):
     """All methods are pure. `history` is how many earlier frames the model is shown."""
 
     name: str
+    kind: str
+    """The built-in task that has the same rule. Views and the analysis go by it."""
     summary: str
     category: Category
     metrics: tuple[str, ...]

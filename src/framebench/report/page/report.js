@@ -17,15 +17,14 @@ function element(name, className, ...children) {
 
 function readReplies() {
   const causes = new Map();
-  for (const { run, causes: own } of blocks("causes")) {
-    for (const [id, repeat, cause] of own) causes.set(`${run} ${repeat} ${id}`, cause);
+  for (const { run, task, causes: own } of blocks("causes")) {
+    for (const [id, repeat, cause] of own) causes.set(`${run} ${task} ${repeat} ${id}`, cause);
   }
   const found = [];
   for (const { run, frames } of blocks("frames")) {
     for (const frame of frames) {
       for (const [view, task, repeat, outcome, answer, metrics, text, prompt] of frame.replies) {
-        const blamed = view === "raw" && task === "move";
-        const cause = blamed ? causes.get(`${run} ${repeat} ${frame.id}`) : null;
+        const cause = view === "raw" ? causes.get(`${run} ${task} ${repeat} ${frame.id}`) : null;
         found.push({ run, frame, view, task, repeat, outcome, answer, metrics, text, prompt, cause });
       }
     }

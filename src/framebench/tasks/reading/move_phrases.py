@@ -13,8 +13,8 @@ _ADVERB = (
 )
 _LEAD = (
     r"(?:(?:so|therefore|thus|hence|and|but|ok|okay|alright|well|overall|please|yes|sure|for now"
-    r"|let's|let us|i think|i believe|i guess|i'd say|i would say|finally|better|best to|time to) ){0,3}"
-    + _ADVERB
+    r"|let's|let us|i think|i believe|i guess|i'd say|i would say|finally|better|best to"
+    r"|time to) ){0,3}" + _ADVERB
 )
 _GO = (
     r"(?:go|move|head|turn|continue|proceed|travel|run|flee|escape|retreat|steer|press|push|hold"
