@@ -2,4 +2,4 @@ description: The seven Atari-GPT games in turn, so any multiple of seven frames 
 games: [ms-pacman, alien, breakout, frogger, pong, seaquest, space-invaders]
 frames: 210
 seed: 0
-digest: d6722e8374a2d20197c0d5f3752a00600f3bf082102e5bad4bf5f7323ce0592e
+digest: c0080f928e5c72db3f2616c027206e73e34716fcc9a43179e6c4d0cfaa24c2d2

@@ -47,4 +47,4 @@ actions:
   down: {}
   left: {}
   right: {}
-  noop: {}
+  noop: {means: do nothing}

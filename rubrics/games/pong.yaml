@@ -21,4 +21,4 @@ target: {kind: ball, axis: vertical}
 actions:
   up: {}
   down: {}
-  noop: {}
+  noop: {means: do nothing}

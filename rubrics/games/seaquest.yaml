@@ -40,4 +40,4 @@ actions:
   left: {}
   right: {}
   fire: {means: shoot straight ahead}
-  noop: {}
+  noop: {means: do nothing}

@@ -31,4 +31,4 @@ actions:
   fire: {}
   left-fire: {}
   right-fire: {}
-  noop: {}
+  noop: {means: do nothing}

@@ -10,7 +10,7 @@ from framebench.games.arcade.screen import WHOLE, Look, Screen
 from framebench.games.arcade.sprites import Area, from_bcd, signed, sprite, to_bcd
 from framebench.games.scene import GameObject
 
-LIVES, PLAYER_X, SCORE = 57, 72, 76
+LIVES, PLAYER_X, SCORE, HALF_PADDLE = 57, 72, 76, 108
 BALL_X, BALL_Y, BALL_DOWN, BALL_DOWN_FRACTION, BALL_LEFT = 99, 101, 103, 104, 105
 
 # From the bottom row up.
@@ -63,7 +63,8 @@ class Breakout(PaddleGame):
     serve = "fire"
 
     def sprites(self, ram: bytes) -> Iterator[GameObject]:
-        yield sprite("player", ram[PLAYER_X] - 47, 189, 16, 4)
+        # The paddle shrinks once the ball has touched the top wall.
+        yield sprite("player", ram[PLAYER_X] - 47, 189, 2 * ram[HALF_PADDLE], 4)
         if ram[BALL_Y]:
             yield sprite("ball", ram[BALL_X] - 49, ram[BALL_Y] + 9, 2, 4)
         for row, colour in enumerate(_ROWS):

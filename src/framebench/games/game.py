@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from framebench.games.machine import Machine, Setup
-from framebench.games.scene import Scene
+from framebench.games.scene import GameObject, Scene
 from framebench.games.vision.sight import MazeSight
 from framebench.pictures import Picture
 from framebench.registry import Registry
@@ -36,6 +36,8 @@ class Game:
     read_pictures: Callable[[Sequence[Picture]], Scene | None] | None = None
     """The scene as a classical program sees it in native-size pictures (oldest first, the frame
     itself last), without RAM; None if it finds no player."""
+    read_objects: Callable[[Picture], Sequence[GameObject]] | None = None
+    """The objects in one stored picture, even if flicker hides the player."""
     read_maze: Callable[[Picture], MazeSight | None] | None = None
     """The player and the walls in a screenshot of any size; None if it finds no player."""
 

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
+from pathlib import Path
 from random import Random
 from typing import ClassVar
 
@@ -100,7 +101,10 @@ class Arcade(Machine):
         return (action,) * frames
 
     @classmethod
-    def register(cls, title: str, publisher: str, read_maze: Look | None = None) -> None:
+    def register(
+        cls, title: str, publisher: str, read_maze: Look | None = None, words: Path | None = None
+    ) -> Game:
+        """Add the game to `GAMES`. One from another package gives the path of its `words`."""
         game = Game(
             name=cls.name,
             title=title,
@@ -112,9 +116,11 @@ class Arcade(Machine):
             "Its art belongs to its rights holders.",
             boot=lambda setup: cls(),
             read_pictures=cls.read_pictures,
+            read_objects=cls.see,
             read_maze=read_maze,
+            words=words,
         )
-        GAMES.register(cls.name, game)
+        return GAMES.register(cls.name, game)
 
     def prepare(self, rng: Random | None) -> None:
         self.emulator.restore(self._power_on)

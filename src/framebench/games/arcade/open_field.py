@@ -17,6 +17,7 @@ from framebench.games.scene import Move, Scene, Unsettled
 from framebench.pictures import Picture
 
 _BETWEEN_LOOKS = 3
+_NARROW_MARGIN = 0.5
 
 
 class OpenField(Arcade):
@@ -109,20 +110,28 @@ class OpenField(Arcade):
 
     @classmethod
     def read_pictures(cls, pictures: Sequence[Picture]) -> Scene | None:
-        """Of the history it needs only the last picture, and only if the still leaves a doubt."""
+        """Of the history it needs only the last picture.
+
+        Pixels place a sprite up to a pixel from where RAM does, so a narrow margin may have to do.
+        """
         if not cls.screen.shows(pictures[-1]):
             return None
         now = cls.see(pictures[-1])
         if first(now, "player") is None:
             return None
-        moving = len(pictures) > 1 and cls.implies(now, cls.see(pictures[-2]))
-        return moving or cls.implies(now, None) or Scene(game=cls.name, objects=now)
+        histories = [*map(cls.see, pictures[-2:-1]), None]
+        implied = (
+            cls.implies(now, earlier, margin)
+            for margin in (cls.margin, _NARROW_MARGIN)
+            for earlier in histories
+        )
+        return next(filter(None, implied), Scene(game=cls.name, objects=now))
 
     @classmethod
-    def implies(cls, things: Objects, earlier: Objects | None) -> Scene | None:
+    def implies(cls, things: Objects, earlier: Objects | None, margin: float = 0) -> Scene | None:
         """The scene with the moves that its visible objects imply, if they leave no doubt."""
         now = shown(things)
-        safe = surely_safe(cls.forecast(now, earlier and shown(earlier)), cls.margin)
+        safe = surely_safe(cls.forecast(now, earlier and shown(earlier)), margin or cls.margin)
         if safe is None:
             return None
         scoring = cls.scoring(now)
@@ -134,13 +143,12 @@ class OpenField(Arcade):
         return Scene(game=cls.name, objects=tuple(things), moves=moves, unsettled=unsettled)
 
     def _check_pixels(self, scene: Scene, pictures: Sequence[Picture]) -> Iterator[Disagreement]:
-        """Pixels place a sprite a little differently, and may leave in doubt what RAM did not."""
+        """The pictures that a model is given must, by themselves, settle which moves are safe."""
         seen = self.read_pictures(pictures[-2 if "motion" in scene.unsettled else -1 :])
         yield from check_objects(scene.objects, seen.objects if seen else ())
-        if seen and seen.moves and (safe := safe_actions(seen.moves)) != safe_actions(scene.moves):
-            yield Disagreement(
-                "survives", f"by the picture, only these are safe: {', '.join(safe)}"
-            )
+        if (safe := safe_actions(seen.moves if seen else None)) != safe_actions(scene.moves):
+            sure = ", ".join(safe) or "none"
+            yield Disagreement("survives", f"by the picture, these are surely safe: {sure}")
 
     def _in_play(self, rams: Sequence[bytes]) -> Objects:
         """The objects, if the stick works and the player is to be seen."""
