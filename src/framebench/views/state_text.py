@@ -4,7 +4,7 @@ It states facts that the picture shows, and never what a move leads to. What the
 such as a ghost in mid-flicker, the text leaves out too.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from framebench.dataset.frame import Frame
 from framebench.errors import InputError
@@ -85,7 +85,7 @@ def _layout(frame: Frame) -> Iterator[str]:
         f"The screen is {width} pixels wide and {height} high. Positions are centres; x grows to "
         "the right and y grows downward."
     )
-    yield f"- the player: {_place(player)}{_size(player)}"
+    yield f"- the {_called(player)}: {_place(player)}{_size(player)}"
     for thing in sorted(_others(frame), key=lambda o: (o.kind, o.y, o.x)):
         yield f"- {_called(thing)}: {_place(thing)}{_size(thing)}; {_offset(thing, player)}"
 
@@ -94,21 +94,24 @@ def _earlier_layouts(frame: Frame, options: ViewOptions) -> Iterator[str]:
     """Earlier frames have no labels, so the game's own reader of pictures describes them."""
     pngs = earlier(frame, options)
     for age, png in zip(range(len(pngs), 0, -1), pngs, strict=True):
-        scene = _read(frame.game, png)
-        if scene is None and "motion" in frame.unsettled:
+        seen = _read(frame.game, png)
+        if not seen and "motion" in frame.unsettled:
             raise CannotShowError(f"The frames before {frame.id} cannot be put into words.")
-        if scene is not None:
-            things = sorted(scene.objects, key=lambda o: (o.kind != "player", o.kind, o.y, o.x))
+        if seen:
+            things = sorted(seen, key=lambda o: (o.kind != "player", o.kind, o.y, o.x))
             places = "; ".join(f"{_called(o)} {_place(o)}" for o in things if o.visible)
             yield f"{age} {'moment' if age == 1 else 'moments'} earlier: {places}"
 
 
-def _read(game: str, png: bytes) -> Scene | None:
+def _read(game: str, png: bytes) -> Sequence[GameObject]:
     try:
-        read_pictures = GAMES.get(game).read_pictures
+        known = GAMES.get(game)
     except InputError:
-        return None
-    return read_pictures([decode(png)]) if read_pictures else None
+        return ()
+    if known.read_objects:
+        return known.read_objects(decode(png))
+    scene = known.read_pictures([decode(png)]) if known.read_pictures else None
+    return scene.objects if scene else ()
 
 
 def _others(scene: Scene) -> list[GameObject]:
