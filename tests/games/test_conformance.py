@@ -6,6 +6,7 @@ from random import Random
 import numpy as np
 import pytest
 
+import framebench
 from framebench.capture.blocks import capture_block
 from framebench.capture.machines import boot
 from framebench.capture.moments import to_frame, to_moment
@@ -16,6 +17,8 @@ from framebench.dataset.digest import frame_digest
 from framebench.games.game import GAMES
 from framebench.games.machine import Setup
 from framebench.games.scene import DIRECTIONS
+from framebench.tasks.catalog import load_tasks
+from framebench.tasks.words import Lexicon
 from tests.support.datasets import small_set
 
 FRAMES = 4
@@ -64,6 +67,23 @@ def test_it_has_walls_and_pellets_only_if_it_is_a_maze(game, dataset):
             legal = [m.action for m in frame.moves if m.legal and m.action in DIRECTIONS]
             assert tuple(legal) == frame.open_directions
             assert set(frame.pellet_directions or ()) <= set(frame.open_directions)
+
+
+def test_it_has_words_for_its_actions_and_objects(game, dataset):
+    words = Lexicon()[game.name]
+    assert (words.title, tuple(words.actions)) == (game.title, game.actions)
+    assert {thing.kind for frame in dataset for thing in frame.objects} <= {*words.objects}
+
+
+def test_the_oracle_is_right_in_all_four_categories(game, machine, dataset):
+    tasks = [*(task.name for task in load_tasks(game=game.name)), "atari-gpt"]
+    history = min(len(machine.history), 1)
+    scores = framebench.evaluate("oracle", dataset, tasks=tasks, history=history).summary.scores
+    for free_text in (False, True):
+        asked = [one for one in scores if one.task.startswith("atari-gpt") == free_text]
+        categories = {one.category for one in asked}
+        assert categories == {"visual", "spatial", "strategy", "identification"}
+    assert {one.score.value for one in scores if one.score} == {1}
 
 
 def test_its_frames_pass_verify(dataset):

@@ -1,0 +1,74 @@
+from dataclasses import replace
+from itertools import islice
+from random import Random
+
+import pytest
+
+from framebench.capture.moments import to_moment
+from framebench.games.alien import pixels
+from framebench.games.alien.machine import Alien
+from framebench.games.alien.maze import EGG_PLACES, the_maze
+from framebench.games.arcade.coverage import unselected
+from framebench.games.scene import DIRECTIONS, OPPOSITE
+from tests.support.datasets import small_set
+
+
+@pytest.fixture(scope="module")
+def machine():
+    return Alien()
+
+
+@pytest.fixture(scope="module")
+def frames():
+    return list(small_set("alien", frames=6))
+
+
+def test_every_corridor_runs_both_ways():
+    exits = the_maze().exits
+    assert len(exits) > 150
+    for cell, ways in exits.items():
+        assert all(exits[ahead][OPPOSITE[way]] == cell for way, ahead in ways.items())
+
+
+def test_two_frames_of_a_new_game_draw_the_table_of_eggs(machine):
+    machine.start()
+    halves = []
+    for _ in range(2):
+        machine.step("noop")
+        halves.append(set(pixels.drawn_eggs(machine.emulator.screen())))
+    assert not halves[0] & halves[1]
+    # The player stands over one or two.
+    assert len(EGG_PLACES) - 2 <= len(halves[0] | halves[1]) <= len(EGG_PLACES)
+
+
+def test_the_eggs_in_ram_are_those_drawn_as_they_are_eaten(machine):
+    counts = set()
+    for scene, picture in islice(unselected(machine, Random(4)), 3, 400, 11):
+        drawn = {(egg.x, egg.y) for egg in pixels.drawn_eggs(picture)}
+        assert {(egg.x, egg.y) for egg in scene.pellets if egg.visible} <= drawn
+        assert drawn <= {(egg.x, egg.y) for egg in scene.pellets}
+        counts.add(len(scene.pellets))
+    assert len(counts) > 3
+
+
+def test_the_walls_are_read_from_an_enlarged_screenshot(frames):
+    for frame in frames:
+        sight = pixels.read_maze(frame.picture().repeat(3, axis=0).repeat(4, axis=1))
+        assert sight.open_directions == frame.open_directions
+
+
+def test_its_own_check_names_a_wrong_wall_or_egg(machine, frames):
+    frame = next(frame for frame in frames if frame.pellet_directions is not None)
+    egg = next(egg for egg in frame.pellets if egg.visible)
+    undrawn = next(egg for egg in frame.pellets if not egg.visible)
+    plants = [
+        ("open-directions", {"open_directions": frame.open_directions[1:]}),
+        ("open-directions", {"open_directions": DIRECTIONS}),
+        ("pellet-directions", {"pellet_directions": DIRECTIONS}),
+        ("pellets", {"pellets": tuple(one for one in frame.pellets if one != egg)}),
+        ("pellets", {"pellets": (*frame.pellets, undrawn._replace(visible=True))}),
+    ]
+    for kind, changes in plants:
+        moment = to_moment(replace(frame, **changes))
+        machine.draw(moment.replay)
+        assert {found.kind for found in machine.check(moment)} == {kind}
