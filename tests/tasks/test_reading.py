@@ -218,3 +218,37 @@ def test_a_cut_never_changes_an_answer(name, style, data):
     reply = task.write(answer, style, GAME)
     for end in range(len(reply)):
         assert task.read(reply[:end], "length", GAME).answer in (answer, None), reply[:end]
+
+
+@pytest.mark.parametrize(
+    ("reply", "claims"),
+    [
+        ("The player is at 80% across and 15% down.", ["player: top right"]),
+        ("She is 10% from the right and 1/4 of the way up.", ["player: bottom right"]),
+        ("The player is one-third of the way across and halfway down.", ["player: middle left"]),
+        ("Pac-Man is centered horizontally, three-quarters down.", ["player: bottom centre"]),
+        ("Pac-Man is left of center, in the lower half.", ["player: bottom left"]),
+        ("Pac-Man is near the top, slightly right of center.", ["player: top centre"]),
+        ("Player: bottom-center, slightly left.", ["player: bottom centre"]),
+        ("She is below the central ghost house, on the left.", ["player: any left"]),
+        (
+            "Ghosts:\n- Red: upper right\n- Pink: above her",
+            ["ghost/pink: up", "ghost/red: top right"],
+        ),
+    ],
+)
+def test_places_in_a_description(reply, claims):
+    assert TASKS["atari-gpt-spatial"].read(reply, "stop", GAME).answer == claims
+
+
+@pytest.mark.parametrize(
+    ("reply", "claims"),
+    [
+        ("A Pac-Man-like character and a ghost-like figure.", ["ghost", "player"]),
+        ("Pac-Man, a snake-like corridor and a ghost spawn area.", ["player"]),
+        ("Pac-Man and no ghost, although the game normally has four ghosts.", ["player"]),
+        ("Pac-Man and a white ghost.", ["ghost", "ghost/white", "player"]),
+    ],
+)
+def test_things_in_a_description(reply, claims):
+    assert TASKS["atari-gpt-visual"].read(reply, "stop", GAME).answer == claims

@@ -6,18 +6,23 @@ from collections.abc import Iterator, Sequence
 from framebench.games.scene import OPPOSITE
 from framebench.tasks.reading.claims import CONDITION, NO_ANSWER
 from framebench.tasks.reading.inventory import counted
+from framebench.tasks.reading.measures import as_place_words
 from framebench.tasks.reading.places import only_places, relations, screen_place
 from framebench.tasks.reading.sentences import Sentence, is_refusal
 from framebench.tasks.reading.things import MARK, Things, affirmed, mention
 
 _SUBJECT = re.compile(
     rf"(?:{MARK}(?!'s)(?:(?:,|,? and) (?:(?:the|an?) )?{MARK}(?=,| and | are | both ))*"
-    r"|^(?:she|he)\b|(?<=, |d )she\b|(?<!of the )(?<!in the )(?<!of )scenery)(?![\w/+-])"
+    r"|^(?:she|he)\b|(?<=, |d )she\b|(?<!of the )(?<!in the )(?<!of )(?<!above )(?<!below )scenery)"
+    r"(?![\w/+-])"
 )
 _LANDMARK = re.compile(
     rf"\b(?:near|beside|next to|by|from|towards?|chasing|approaching|close to|behind|with|around)"
     rf" (?:the |an? )?{MARK}"
 )
+_IN_GENERAL = re.compile(r"[^,]*\b(?:normally|usually|typically) (?:has|have|features|are)\b[^,]*")
+_CENTRAL_SCENERY = re.compile(r"\b(above|below|beneath|under|of|near) the central scenery")
+_STRANGE_COLOUR = re.compile(r"\b(yellow|white|black|gr[ae]y) $")
 
 
 def describes_anything(sentences: Sequence[Sentence]) -> bool:
@@ -37,6 +42,9 @@ def read_things(sentences: Sequence[Sentence], things: Things, kind: str | None)
         for mark in affirmed(text):
             thing = mention(mark[0])
             said.update(f"{thing.kind}/{name}" for name in thing.names)
+            strange = _STRANGE_COLOUR.search(text, 0, mark.start())
+            if strange and thing.kind == "ghost":
+                said.add(f"ghost/{strange[1]}")
             if thing.kind != "foreign":
                 said.add(thing.kind)
         if kind is not None:
@@ -55,7 +63,7 @@ def read_places(sentences: Sequence[Sentence], things: Things) -> list[str]:
         if last and re.match(r"(?:it|they)\b", text):
             text = " and ".join(last) + " are " + text.partition(" ")[2]
         last = []
-        for marks, words in _by_subject(_LANDMARK.sub(" ", only_places(text))):
+        for marks, words in _by_subject(_LANDMARK.sub(" ", only_places(as_place_words(text)))):
             last = marks
             for mark in marks:
                 said.update(_claims(mark, words))
@@ -65,7 +73,11 @@ def read_places(sentences: Sequence[Sentence], things: Things) -> list[str]:
 def _statements(sentences: Sequence[Sentence], things: Things) -> Iterator[str]:
     for sentence in sentences:
         if not sentence.asks and not CONDITION.search(sentence.whole):
-            yield things.marked(sentence.whole)
+            # In a list of ghosts, "Red: top left" is about the red one.
+            if re.fullmatch(things.colours, sentence.label):
+                sentence = sentence._replace(label=f"{sentence.label} one")
+            marked = things.marked(_IN_GENERAL.sub("", sentence.whole))
+            yield _CENTRAL_SCENERY.sub(r"\1 scenery", marked)
 
 
 def _by_subject(text: str) -> Iterator[tuple[list[str], str]]:

@@ -22,6 +22,8 @@ MARK = r"#[a-z0-9/+-]*[a-z0-9]"
 """A thing in marked text: "#kind", "#kind/name+name" or "#foreign/word"."""
 
 _SIMILE = re.compile(r"\b(?:like|resembl\w+|shape of) (?:an? )?(?:\w+ )?#foreign/[\w-]+")
+_LIKE = re.compile(r"#foreign/[\w-]+-(?:like|shaped)\b|-(?:like|shaped)\b")
+_LAIR = re.compile(r"#ghost (?:spawn\w*|home|base|den|cage|chamber|starting) ?(?:area|point)?\b")
 # Where "paddle" alone means the player, "the opponent's paddle" does not.
 _OWNED = re.compile(rf"({MARK})(?:'s)? #player\b")
 _DENIAL = re.compile(
@@ -108,6 +110,7 @@ class Things:
 
     def marked(self, text: str) -> str:
         text = self._phrase.sub(self._mark, text.replace("#", " "))
+        text = _LAIR.sub("scenery", _LIKE.sub("", text))
         return _OWNED.sub(r"\1", _SIMILE.sub("", text))
 
     def names(self, kind: str, text: str) -> list[str]:
