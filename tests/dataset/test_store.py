@@ -1,7 +1,9 @@
 import dataclasses
 import json
+import os
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -155,6 +157,10 @@ def claiming_size(side):
         ({"id": "a\x1b[2Jb"}, "printable"),
         ({"open_directions": ("sideways",)}, "direction"),
         ({"objects": (GameObject("player", "p", float("nan"), 0),)}, "finite"),
+        ({"objects": (GameObject("player", "p", 1e300, -1e300),)}, "far off"),
+        ({"objects": (GameObject("ghost", "g", 0, 0, distance=float("inf")),)}, "distance"),
+        ({"pellets_left": float("nan")}, "share"),
+        ({"unsettled": (None,)}, "null"),
         ({"objects": (GameObject(None, "p", 0, 0),)}, "lacks"),
     ],
 )
@@ -169,3 +175,11 @@ def test_a_state_is_not_inflated_past_the_limit():
     for state in (zlib.compress(bytes(MAX_STATE_BYTES * 2)), b"not zlib"):
         with pytest.raises(InputError, match="damaged or over"):
             unpack_state(frame(0, state=state))
+
+
+@pytest.mark.parametrize("make", [os.mkfifo, lambda path: path.symlink_to(Path("away").resolve())])
+def test_a_manifest_is_a_plain_file_inside_the_folder(folder, make):
+    (folder / "manifest.json").rename("away")
+    make(folder / "manifest.json")
+    with pytest.raises(InputError, match=r"not a plain file|leaves the folder"):
+        open_folder(folder)

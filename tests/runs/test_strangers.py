@@ -38,6 +38,8 @@ def swap(path, make):
         (lambda run: edit_info(run, format_version=2), "Upgrade"),
         (lambda run: edit_info(run, plan={"raw": {"absent": 1}}), "lacks the task"),
         (lambda run: (run / "run.json").write_text("[" * 100_000), "damaged"),
+        (lambda run: edit_info(run, created="\udcff"), "not valid JSON"),
+        (lambda run: edit_info(run, extra=float("nan")), "not valid JSON"),
         (lambda run: (run / "run.json").unlink(), "not a run"),
         (lambda run: (run / "frames.parquet").write_bytes(b"PAR1"), "digest"),
         (lambda run: (run / "rubrics.json").unlink(), "missing"),

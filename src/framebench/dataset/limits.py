@@ -16,6 +16,7 @@ MAX_HISTORY = 16
 MAX_INPUTS = 10_000
 MAX_RECORDS = 4096
 MAX_NAME = 200
+MAX_POSITION = 1 << 24
 MAX_ROW_GROUP_BYTES = 256 << 20
 
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
@@ -61,16 +62,22 @@ def _picture_fault(png: bytes | None) -> str | None:
 def _label_fault(frame: Frame) -> str | None:
     if not {*(frame.open_directions or ()), *(frame.pellet_directions or ())} <= {*DIRECTIONS}:
         return f"a direction is not one of {', '.join(DIRECTIONS)}"
+    if None in frame.unsettled or None in frame.inputs:
+        return "inputs and unsettled must hold no null"
+    if frame.pellets_left is not None and not 0 <= frame.pellets_left <= 1:
+        return "pellets_left must be a share from 0 to 1"
+    if not all(math.isfinite(thing.distance or 0) for thing in frame.objects):
+        return "a distance is not a finite number"
     if any(None in thing[:8] for thing in frame.objects):
         return "an object lacks its kind, name, position, state, visibility or size"
     if any(None in move[:2] for move in frame.moves or ()):
         return "a move lacks its action or its legality"
     try:
-        placed = sum(thing.x + thing.y for thing in frame.objects)
-        placed += sum(pellet.x + pellet.y for pellet in frame.pellets or ())
+        placed = sum(abs(thing.x) + abs(thing.y) for thing in frame.objects)
+        placed += sum(abs(pellet.x) + abs(pellet.y) for pellet in frame.pellets or ())
     except TypeError:
         return "a pellet lacks its position"
-    return None if math.isfinite(placed) else "a position is not a finite number"
+    return None if placed < MAX_POSITION else "a position is not finite, or is far off the picture"
 
 
 def unpack_state(frame: Frame) -> bytes:

@@ -56,4 +56,9 @@ def read_manifest(folder: Path) -> Manifest:
             f"{folder} has no {MANIFEST}: it is not a dataset, or its capture is unfinished. "
             "To finish a capture, run the same `framebench capture` command again."
         )
+    if not (folder / MANIFEST).resolve().is_relative_to(folder.resolve()):
+        raise InputError(
+            f"{folder / MANIFEST} is a link that leaves the folder. Copy the dataset without "
+            "links, or name it as hf://OWNER/NAME."
+        )
     return read_record(folder / MANIFEST, Manifest, FORMAT_VERSION)

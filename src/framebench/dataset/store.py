@@ -64,7 +64,7 @@ class Dataset:
 def read_shard(path: Path, *, memory: bool = False) -> Iterator[Frame]:
     """The frames of one Parquet file, each held to the limits."""
     columns = [name for name in COLUMNS if memory or name not in MEMORY_COLUMNS]
-    with _shard(path) as shard:
+    with open_shard(path) as shard:
         for batch in shard.iter_batches(_ROWS_AT_ONCE, columns=columns, use_threads=False):
             for frame in from_batch(batch):
                 if fault := frame_fault(frame):
@@ -85,7 +85,7 @@ def open_folder(folder: str | PathLike[str], origin: str | None = None) -> Datas
             raise _damaged(root, f"{name} is missing")
         if file_digest(path) != expected:
             raise _damaged(root, f"{name} does not match its digest in the manifest")
-        with _shard(path) as shard:
+        with open_shard(path) as shard:
             rows += shard.metadata.num_rows
     if rows != manifest.frames:
         raise _damaged(root, f"it holds {rows} frames and its manifest says {manifest.frames}")
@@ -93,9 +93,11 @@ def open_folder(folder: str | PathLike[str], origin: str | None = None) -> Datas
 
 
 @contextmanager
-def _shard(path: Path) -> Iterator[Any]:
+def open_shard(path: Path) -> Iterator[Any]:
+    """A Parquet file of frames, whose columns and sizes have been checked."""
     try:
-        with pq.ParquetFile(path, pre_buffer=False) as shard:
+        # Given a name, Arrow takes only UTF-8, and tries one that it cannot find as a URL.
+        with path.open("rb") as file, pq.ParquetFile(file, pre_buffer=False) as shard:
             if fault := _shard_fault(shard):
                 raise _damaged(path, f"it {fault}")
             yield shard

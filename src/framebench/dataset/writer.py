@@ -100,7 +100,10 @@ def _write_shards(root: Path, batches: Iterator[Any]) -> dict[str, str]:
     files = {}
     for index, first in zip(count(), batches):
         name = f"data/frames-{index:05d}.parquet"
-        with pq.ParquetWriter(root / name, SCHEMA, compression="zstd") as writer:
+        with (
+            (root / name).open("wb") as file,
+            pq.ParquetWriter(file, SCHEMA, compression="zstd") as writer,
+        ):
             for batch in chain([first], islice(batches, GROUPS_PER_SHARD - 1)):
                 writer.write_batch(batch)
         files[name] = file_digest(root / name)

@@ -15,12 +15,16 @@ R = TypeVar("R", bound=BaseModel)
 
 def read_record(path: Path, model: type[R], newest_version: int) -> R:
     """The JSON object at `path` as a `model`, if its `format_version` is one that we know."""
+    if path.exists() and not path.is_file():
+        raise _damaged(path, "it is not a plain file")
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise _damaged(path, f"it is over the limit of {MAX_BYTES >> 20} MiB")
     try:
         record = json.loads(data)
+        # Python also reads NaN and half of a surrogate pair, which nothing can write back.
+        json.dumps(record, allow_nan=False, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
         raise _damaged(path, "it is not valid JSON") from None
     version = record.get("format_version") if isinstance(record, dict) else None

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from framebench.dataset.columns import COLUMNS, MEMORY_COLUMNS, SCHEMA, to_batch
 from framebench.dataset.digest import file_digest
 from framebench.dataset.frame import Frame
-from framebench.dataset.store import Dataset, read_shard
+from framebench.dataset.store import Dataset, open_shard, read_shard
 from framebench.files.atomic import replacing
 from framebench.runs.appending import own_file
 
@@ -52,7 +52,7 @@ def list_frames(dataset: Dataset) -> list[Listed]:
     """What it takes to choose among a dataset's frames, read without their labels."""
     listed: list[Listed] = []
     for name in dataset.manifest.files:
-        with pq.ParquetFile(dataset.folder / name) as shard:
+        with open_shard(dataset.folder / name) as shard:
             table = shard.read(columns=list(Listed._fields), use_threads=False)
         listed.extend(Listed(**row) for row in table.to_pylist())
     return listed
@@ -62,7 +62,7 @@ def _chosen_batches(dataset: Dataset, ids: Set[str]) -> Iterator[Any]:
     # Column by column: making Python objects of every label would cost many times as much.
     left = len(ids)
     for name in dataset.manifest.files:
-        with pq.ParquetFile(dataset.folder / name, pre_buffer=False) as shard:
+        with open_shard(dataset.folder / name) as shard:
             for batch in shard.iter_batches(_ROWS, columns=_KEPT, use_threads=False):
                 wanted = [name in ids for name in batch.column("id").to_pylist()]
                 if any(wanted):
