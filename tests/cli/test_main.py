@@ -16,6 +16,7 @@ from framebench.dataset.sheet import contact_sheet
 from framebench.games.scene import Move
 from tests.support import made_up
 from tests.support.command import framebench
+from tests.support.datasets import small_set
 
 
 def process(*words, **options):
@@ -98,3 +99,19 @@ def test_the_sheet_tells_a_fatal_move_from_a_safe_one():
         return (np.asarray(Image.open(io.BytesIO(sheet))) == (255, 69, 69)).all(axis=2).sum()
 
     assert red_pixels(survives=False) > red_pixels(survives=True) + 20
+
+
+def test_an_ascii_locale_takes_any_folder_name():
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    words = ("eval", "--model", "random", "--dataset", small_set().folder, "--limit", "1")
+    done = process(*words, "--out", "é", env=os.environ | ascii_only)
+    assert done.returncode == 0, done.stderr
+    done = process(
+        *words, "--out", "é", "--dry-run", env=os.environ | {"PYTHONIOENCODING": "ascii"}
+    )
+    assert "\\xe9" in done.stdout
+
+
+def test_a_tilde_before_no_users_name_is_bad_input():
+    done = framebench("rescore", "~no-such-user/run")
+    assert (done.status, "no such user" in done.err) == (2, True)

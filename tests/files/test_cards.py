@@ -34,3 +34,21 @@ def test_a_card_written_wholly_by_hand_is_kept():
 
 def test_text_cannot_become_markup():
     assert plain("<b>a|b</b>\n[x](y)") == r"\<b\>a\|b\</b\> \[x\](y)"
+
+
+def test_text_added_in_two_places_is_kept_once_as_both_grow():
+    on_hub = merge_card(NEW, OLD + "\nFirst.\n") + "\nOn the Hub.\n"
+    merged = merge_card(NEW, OLD + "\nFirst.\n\nSecond.\n", on_hub)
+    assert [merged.count(text) for text in ("First.", "Second.", "On the Hub.")] == [1, 1, 1]
+
+
+def test_an_owners_name_and_configurations_are_kept():
+    theirs = [{"config_name": "qa"}, {"config_name": "notes"}]
+    old = card({"pretty_name": "framebench hard set", "configs": theirs}, "Old.")
+    new = card(
+        {"pretty_name": "framebench frames: pong", "configs": [{"config_name": "frames"}]}, ""
+    )
+    assert yaml.safe_load(merge_card(new, old, old).split("---")[1]) == {
+        "pretty_name": "framebench hard set",
+        "configs": [{"config_name": "frames"}, {"config_name": "notes"}],
+    }

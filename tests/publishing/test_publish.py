@@ -1,5 +1,6 @@
 import io
 import json
+import logging
 import shutil
 import subprocess
 import sys
@@ -190,9 +191,17 @@ def test_nothing_becomes_public_unasked(hub):
     assert "--public" in done.err
 
 
-def test_somebody_elses_data_is_not_replaced(hub):
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"data/train-0.parquet": b"theirs"},
+        {"data/train-0.parquet": b"theirs", "manifest.json": b'{"name": "theirs"}'},
+        {"train.csv": b"a,b"},
+    ],
+)
+def test_somebody_elses_data_is_not_replaced(hub, files):
     hub.repos[REPO] = Repo(private=True)
-    head = hub.repos[REPO].commit({"data/train-0.parquet": b"theirs"})
+    head = hub.repos[REPO].commit(files)
     with pytest.raises(framebench.InputError, match="not a framebench dataset"):
         framebench.publish(copy(frames=4), REPO)
     assert hub.repos[REPO].head == head
@@ -207,7 +216,7 @@ def test_a_commercial_games_memory_goes_up_only_when_asked(hub, include_memory):
     assert {(bool(f.ram), bool(f.state)) for f in fetched} == {(include_memory, include_memory)}
 
 
-@pytest.mark.parametrize("secret", [TOKEN, "{cwd}/notes.txt"])
+@pytest.mark.parametrize("secret", [TOKEN, "sk-proj-0123456789abcdefghij", "{cwd}/notes.txt"])
 def test_a_token_or_path_in_the_card_stops_the_upload(hub, secret):
     copy(frames=4)
     with Path("set/README.md").open("a") as file:
@@ -278,3 +287,48 @@ def test_a_published_run_is_rescored_with_no_key_model_or_dataset(hub, monkeypat
         shutil.rmtree(folder)
     monkeypatch.delenv("HF_TOKEN")
     assert framebench.rescore("hf://lab/run").summary.scores == run.summary.scores
+
+
+def test_an_owners_own_tables_are_not_taken_for_stale_shards(hub):
+    framebench.publish(copy(frames=4), REPO)
+    repo, own = hub.repos[REPO], {"qa/notes.parquet": b"1", "data/extra/more.parquet": b"2"}
+    repo.commit(repo.files | own)
+    assert framebench.publish("set", REPO).removed == ()
+
+
+def test_metadata_changed_in_the_folder_goes_up_or_is_named(hub):
+    copy(frames=4)
+    readme = Path("set/README.md")
+    readme.write_text(readme.read_text().replace("---\n", "---\nlicense: mit\n", 1))
+    framebench.publish("set", REPO)
+    readme.write_text(readme.read_text().replace(": mit", ": cc0-1.0").replace("- games", "- maze"))
+    assert "keeps its own license." in command("publish", "set", REPO).err
+    metadata = DatasetCard(hub.repos[REPO].files["README.md"].decode()).data
+    assert (metadata.license, "maze" in metadata.tags) == ("mit", True)
+
+
+def test_a_damaged_download_is_fetched_again(hub):
+    address = framebench.publish(copy(frames=4), REPO).address
+    for shard in framebench.open_dataset(address).folder.glob("data/*.parquet"):
+        shard.write_bytes(b"rot")
+    assert len(list(framebench.open_dataset(address))) == 4
+
+
+def test_a_piped_upload_draws_no_bars(hub, monkeypatch):
+    copy(frames=4)
+    monkeypatch.delenv("HF_HUB_DISABLE_PROGRESS_BARS", raising=False)
+    words = [sys.executable, "-m", "framebench", "publish", "set", REPO]
+    done = subprocess.run(words, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_the_clients_log_of_retries_shows_no_signature(hub, monkeypatch):
+    log = io.StringIO()
+    monkeypatch.setattr(
+        logging.getLogger("huggingface_hub"), "handlers", [logging.StreamHandler(log)]
+    )
+    copy(frames=4)
+    hub.cut = "/blobs/"
+    command("publish", "set", REPO)
+    assert "/blobs/" in log.getvalue()
+    assert "secret-signature" not in log.getvalue()

@@ -7,6 +7,7 @@ the chosen one is imported, and it imports the library inside `run`, so that hel
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -59,6 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         import argcomplete
 
         argcomplete.autocomplete(build_parser())
+    _suit_the_streams()
     words = list(sys.argv[1:] if argv is None else argv)
     try:
         if words and not words[0].startswith("-") and words[0] not in COMMANDS:
@@ -69,6 +71,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except FramebenchError as error:
         say(f"error: {error}")
         return 2 if isinstance(error, InputError) else 1
+    except RuntimeError as error:
+        if "home directory" not in str(error):
+            raise
+        say("error: A path starts with ~NAME, and there is no such user. Write ~/NAME or ./~NAME.")
+        return 2
     except KeyboardInterrupt:
         say("Interrupted. What was finished is kept: the same command resumes.")
         return 1
@@ -82,3 +89,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         bad_path = FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError
         return 2 if isinstance(error, bad_path) else 1
     return status
+
+
+def _suit_the_streams() -> None:
+    if not sys.stderr.isatty():
+        # The Hub's client draws its bars, with cursor movements, into pipes and logs too.
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")

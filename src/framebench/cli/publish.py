@@ -2,7 +2,7 @@
 
 import argparse
 
-from framebench.cli.output import printable
+from framebench.cli.output import printable, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +34,8 @@ def run(args: argparse.Namespace) -> int:
         print(f"{size:>14,}  {name}")
     for name in done.removed:
         print(printable(f"{'removed':>14}  {name}"))
+    if done.overruled:
+        say(f"The card on the Hub keeps its own {', '.join(done.overruled)}. Change that there.")
     if done.memory_stripped:
         print(
             "RAM and states are left out, as they hold a ROM's code (--include-memory adds them)."

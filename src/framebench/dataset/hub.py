@@ -10,7 +10,7 @@ from framebench.files.records import MAX_BYTES
 
 def download_dataset(address: str) -> Dataset:
     """The dataset at `hf://OWNER/NAME[@REVISION]`, checked in full. Its origin pins the commit."""
-    folder, pinned = download(address, "dataset", _fetch)
+    folder, pinned = download(address, "dataset", _fetch, open_folder)
     return open_folder(folder, origin=str(pinned))
 
 

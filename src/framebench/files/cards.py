@@ -15,6 +15,8 @@ _BLOCK = re.compile(rf"{re.escape(_BEGIN)}(.*?){re.escape(_END)}([0-9a-f ]*)-->"
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.S | re.M)
 # The owner's values stand for every key but those that describe the files.
 _GENERATED_KEYS = ("configs", "size_categories", "dataset_info")
+_GENERATED_CONFIGS = ("frames", "qa", "replies")
+_GENERATED_NAMES = ("framebench frames: ", "framebench run: ")
 
 
 class _Card(NamedTuple):
@@ -34,16 +36,29 @@ def card(metadata: Mapping[str, Any], body: str) -> str:
     return _text(_Card(dict(metadata), "", f"{_BEGIN}\n\n{body}\n\n{_END} {marks} -->", ""))
 
 
-def merge_card(new: str, old: str | None) -> str:
-    """`new`, keeping the metadata and the text that an owner added to `old`."""
-    if old is None:
-        return new
-    ours, theirs = _parse(new), _parse(old)
-    kept = {key: value for key, value in theirs.metadata.items() if key not in _GENERATED_KEYS}
-    if str(kept.get("pretty_name", "")).startswith("framebench "):
-        del kept["pretty_name"]
-    above, below = _union(ours.above, theirs.above), _union(ours.below, theirs.below)
-    return _text(_Card({**ours.metadata, **kept}, above, ours.generated, below))
+def merge_card(new: str, *older: str | None) -> str:
+    """`new`, keeping the metadata and the text that an owner added to the `older` cards.
+
+    Where the owner gave a key two values, the last card's stands.
+    """
+    ours = _parse(new)
+    metadata, above, below = dict(ours.metadata), ours.above, ours.below
+    configs = {}
+    for theirs in (_parse(old) for old in older if old is not None):
+        metadata |= _owners_metadata(ours, theirs)
+        configs |= _owners_configs(theirs)
+        has = {_fingerprint(part) for part in _paragraphs(f"{theirs.above}\n\n{theirs.below}")}
+        above, below = _extended(theirs.above, above, has), _extended(theirs.below, below, has)
+    if configs:
+        generated = [each for each in metadata.get("configs", ()) if each not in configs.values()]
+        metadata["configs"] = [*generated, *configs.values()]
+    return _text(_Card(metadata, above, ours.generated, below))
+
+
+def clashing_keys(new: str, first: str | None, second: str | None) -> tuple[str, ...]:
+    """The metadata that an owner set in both cards, to different values."""
+    one, other = (_owners_metadata(_parse(new), _parse(old or "")) for old in (first, second))
+    return tuple(str(key) for key, value in one.items() if other.get(key, value) != value)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -83,10 +98,28 @@ def _split(text: str) -> tuple[dict[str, Any], str]:
     return {}, text
 
 
-def _union(first: str, second: str) -> str:
-    if first in second:
-        return second
-    return first if second in first else f"{first}\n\n{second}"
+def _owners_metadata(ours: _Card, theirs: _Card) -> dict[str, Any]:
+    return {
+        key: value
+        for key, value in theirs.metadata.items()
+        if key not in _GENERATED_KEYS and ours.metadata.get(key) != value
+        if not (key == "pretty_name" and str(value).startswith(_GENERATED_NAMES))
+    }
+
+
+def _owners_configs(theirs: _Card) -> dict[str, Any]:
+    listed = theirs.metadata.get("configs")
+    configs = (c for c in listed if isinstance(c, dict)) if isinstance(listed, list) else ()
+    named = {str(config.get("config_name")): config for config in configs}
+    return {name: config for name, config in named.items() if name not in _GENERATED_CONFIGS}
+
+
+def _extended(text: str, more: str, has: set[str]) -> str:
+    """`text`, then the paragraphs of `more` whose fingerprints are not in `has`."""
+    if not has:
+        return more
+    added = [part for part in _paragraphs(more) if _fingerprint(part) not in has]
+    return "\n\n".join(part for part in (text, *added) if part)
 
 
 def _paragraphs(text: str) -> list[str]:

@@ -1,11 +1,12 @@
 """Repositories on the Hugging Face Hub: naming one, listing it and fetching its files."""
 
 import hashlib
+import logging
 import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +24,8 @@ _ADDRESS = re.compile(
 )
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _LIST_SECONDS = 30
+_QUERY = re.compile(r"\?\S+")
+"""An upload or download address carries a signature there."""
 
 
 class Address(NamedTuple):
@@ -90,23 +93,34 @@ def snapshot(address: Address) -> Snapshot:
     return Snapshot(address.repo, str(info.sha), bool(info.private), sizes)
 
 
-def download(text: str, kind: str, fill: Callable[[Snapshot, Path], None]) -> tuple[Path, Address]:
+def download(
+    text: str, kind: str, fill: Callable[[Snapshot, Path], None], reopen: Callable[[Path], object]
+) -> tuple[Path, Address]:
     """The cached folder of a repository's commit, and the address that pins that commit.
 
     `fill` fetches the files into a folder and checks them. Only a folder that passed is kept,
-    and an address that names a kept commit needs no network.
+    and an address that names a kept commit needs no network. A kept folder that `reopen` finds
+    damaged is fetched again.
     """
     from filelock import FileLock
 
     address = parse_address(text)
     host = hashlib.sha256(os.environ.get("HF_ENDPOINT", "").encode()).hexdigest()[:8]
     home = cache_folder(f"hub/{kind}-{host}-{address.repo.replace('/', '--')}")
-    if _COMMIT.fullmatch(address.revision or "") and (home / str(address.revision)).is_dir():
+
+    def is_whole(folder: Path) -> bool:
+        with suppress(InputError):
+            reopen(folder)
+            return True
+        return False
+
+    if _COMMIT.fullmatch(address.revision or "") and is_whole(home / str(address.revision)):
         return home / str(address.revision), address
     remote = snapshot(address)
     folder = home / remote.commit
     with FileLock(home / ".lock"):
-        if not folder.is_dir():
+        if not is_whole(folder):
+            shutil.rmtree(folder, ignore_errors=True)
             partial = folder.with_suffix(".partial")
             try:
                 fill(remote, partial)
@@ -123,6 +137,8 @@ def hub_errors(repo: str) -> Iterator[None]:
     import httpx2
     from huggingface_hub import errors
 
+    for handler in logging.getLogger("huggingface_hub").handlers:
+        handler.addFilter(_without_queries)
     try:
         yield
     except errors.RevisionNotFoundError:
@@ -148,6 +164,12 @@ def hub_errors(repo: str) -> Iterator[None]:
         ) from None
 
 
+def _without_queries(record: logging.LogRecord) -> bool:
+    """The client logs each retry with its whole address."""
+    record.msg, record.args = _QUERY.sub("", record.getMessage()), ()
+    return True
+
+
 def _refusal(repo: str, status: int, message: str | None) -> FramebenchError:
     if status in (401, 403):
         return InputError(
@@ -165,5 +187,4 @@ def _brief(message: str) -> str:
 
     if token := get_token():
         message = message.replace(token, "[token]")
-    # An upload address carries a signature in its query.
-    return " ".join(re.sub(r"\?\S+", "", message).split())[:300]
+    return " ".join(_QUERY.sub("", message).split())[:300]

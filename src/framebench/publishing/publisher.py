@@ -1,5 +1,6 @@
 """One upload, as one commit."""
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -11,15 +12,18 @@ from framebench.capture.sources import open_dataset
 from framebench.dataset.manifest import MANIFEST
 from framebench.dataset.store import Dataset
 from framebench.errors import InputError
-from framebench.files import hub
-from framebench.files.cards import CARD, merge_card
+from framebench.files import hub, records
+from framebench.files.cards import CARD, clashing_keys, merge_card
 from framebench.files.documents import MAX_BYTES, read_text
 from framebench.publishing.dataset_files import stage_dataset
 from framebench.publishing.run_files import REPLIES, stage_run
 from framebench.runs.run import INFO, is_run, open_run
 
 # Files that a loader would take for part of the set, if they were left from an earlier upload.
-_DATA_FILE = re.compile(rf"(data|qa)/.*\.parquet|{re.escape(REPLIES)}")
+_OUR_DATA = re.compile(rf"(data/[^/]*|qa/train|qa/test)\.parquet|{re.escape(REPLIES)}")
+_ANY_DATA = re.compile(r".*\.(parquet|arrow|csv|tsv|jsonl?|tar|zip)(\.gz|\.zst)?", re.I)
+_FORMATS = {MANIFEST: "framebench-dataset", INFO: "framebench-run"}
+_VENDORS_KEY = re.compile(rb"(?<![\w-])sk-[\w-]{20,}")
 _TOKEN = re.compile(rb"\bhf_[A-Za-z0-9]{30,}")
 
 
@@ -32,6 +36,8 @@ class Publication:
     memory_stripped: bool
     removed: tuple[str, ...] = ()
     """Stale shards that the commit deleted."""
+    overruled: tuple[str, ...] = ()
+    """Metadata of the folder's card that did not go up, since the Hub's card has its own."""
     revision: str | None = None
     """The commit to cite; None after a dry run."""
 
@@ -70,12 +76,13 @@ def publish(
             stripped = not include_memory and any(game.private_memory for game in games)
             origin, marker = dataset.folder, MANIFEST
             card = stage_dataset(dataset, folder, address.repo, strip_memory=stripped)
-        (folder / CARD).write_bytes(merge_card(card, _own_card(origin)).encode())
+        own = _own_card(origin)
+        (folder / CARD).write_bytes(merge_card(card, own).encode())
         _check_nothing_private(folder, origin)
         plan = Publication(
             repo=address.repo, public=public, files=_sizes(folder), memory_stripped=stripped
         )
-        return plan if dry_run else _upload(plan, folder, marker)
+        return plan if dry_run else _upload(plan, folder, marker, card, own)
 
 
 def _check_login() -> None:
@@ -101,21 +108,28 @@ def _check_nothing_private(folder: Path, origin: Path) -> None:
     from huggingface_hub import get_token
 
     token = get_token()
-    places = [f"{place}/" for place in (Path.home(), origin.resolve().parent) if place.name]
+    known = (Path.home(), Path.cwd(), origin.resolve().parent)
+    places = [f"{place}/" for place in known if place.name]
     paths = re.compile("|".join(rf"(?<![\w./]){re.escape(p)}" for p in places).encode() or b"(?!)")
     for name in _sizes(folder):
         if not name.endswith((".md", ".json", ".jsonl")):
             continue
         with (folder / name).open("rb") as file:
             for number, line in enumerate(file, 1):
-                leaks_token = _TOKEN.search(line) or (token and token.encode() in line)
-                if leaks_token or (not name.endswith(".jsonl") and paths.search(line)):
-                    what = "a Hub token" if leaks_token else "a path of this machine"
+                written = not name.endswith(".jsonl")  # A model may make up a path or a key.
+                leaks = {
+                    "a Hub token": _TOKEN.search(line) or (token and token.encode() in line),
+                    "an API key": written and _VENDORS_KEY.search(line),
+                    "a path of this machine": written and paths.search(line),
+                }
+                for what in filter(leaks.get, leaks):
                     where = "" if name == CARD else f", line {number},"
                     raise InputError(f"{origin / name}{where} holds {what}. Remove it first.")
 
 
-def _upload(plan: Publication, folder: Path, marker: str) -> Publication:
+def _upload(
+    plan: Publication, folder: Path, marker: str, card: str, own: str | None
+) -> Publication:
     from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 
     api = HfApi()
@@ -124,12 +138,10 @@ def _upload(plan: Publication, folder: Path, marker: str) -> Publication:
         api.create_repo(plan.repo, repo_type="dataset", private=True, exist_ok=True)
     remote = hub.snapshot(hub.Address(plan.repo))
     _check_target(remote, marker, public=plan.public)
-    if CARD in remote.sizes:
-        with TemporaryDirectory() as scratch:
-            theirs = remote.fetch(CARD, Path(scratch), MAX_BYTES).read_bytes()
-        ours = (folder / CARD).read_bytes().decode()
-        (folder / CARD).write_bytes(merge_card(ours, theirs.decode(errors="replace")).encode())
-    stale = tuple(n for n in remote.sizes if _DATA_FILE.fullmatch(n) and n not in plan.files)
+    theirs = _remote_text(remote, CARD, MAX_BYTES)
+    (folder / CARD).write_bytes(merge_card(card, own, theirs).encode())
+    plan = replace(plan, overruled=clashing_keys(card, own, theirs))
+    stale = tuple(n for n in remote.sizes if _OUR_DATA.fullmatch(n) and n not in plan.files)
     with hub.hub_errors(plan.repo):
         commit = api.create_commit(
             plan.repo,
@@ -146,15 +158,30 @@ def _upload(plan: Publication, folder: Path, marker: str) -> Publication:
     return replace(plan, files=_sizes(folder), removed=stale, revision=commit.oid)
 
 
+def _remote_text(remote: hub.Snapshot, name: str, limit: int) -> str | None:
+    if name not in remote.sizes:
+        return None
+    with TemporaryDirectory() as scratch:
+        return remote.fetch(name, Path(scratch), limit).read_bytes().decode(errors="replace")
+
+
+def _is_ours(remote: hub.Snapshot, marker: str) -> bool:
+    """Other tools write files of that name too, so its content decides."""
+    try:
+        record = json.loads(_remote_text(remote, marker, records.MAX_BYTES) or "")
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(record, dict) and record.get("format") == _FORMATS[marker]
+
+
 def _check_target(remote: hub.Snapshot, marker: str, *, public: bool) -> None:
     if not remote.private and not public:
         raise InputError(
             f"{remote.repo} is public already. Pass --public to upload there, or choose a new name."
         )
-    taken = any(_DATA_FILE.fullmatch(name) or name in (MANIFEST, INFO) for name in remote.sizes)
-    if taken and marker not in remote.sizes:
+    if any(map(_ANY_DATA.fullmatch, remote.sizes)) and not _is_ours(remote, marker):
         kind = "run" if marker == INFO else "dataset"
         raise InputError(
             f"{remote.repo} holds data that is not a framebench {kind}, which this upload would "
-            "replace. Choose another name."
+            "replace or hide. Choose another name."
         )

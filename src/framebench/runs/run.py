@@ -181,7 +181,7 @@ def read_info(folder: Path) -> RunInfo:
 def run_folder(source: str | PathLike[str]) -> Path:
     """A local folder as it is, or a private copy of the run at `hf://OWNER/NAME[@REVISION]`."""
     if is_hub_address(fspath(source)):
-        return download(fspath(source), "run", _fetch)[0]
+        return download(fspath(source), "run", _fetch, open_run)[0]
     return Path(source).expanduser()
 
 
