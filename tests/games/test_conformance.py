@@ -40,6 +40,8 @@ def dataset(game):
 
 
 def test_it_has_a_recipe_with_a_digest(game):
+    if game.words:
+        pytest.skip("A game from another package keeps its recipe there.")
     recipes = [load_recipe(name) for name in recipe_names()]
     assert any(recipe.games == (game.name,) and recipe.digest for recipe in recipes)
 
