@@ -125,12 +125,21 @@ def test_refusals_and_cut_offs_are_replies(provider, vendor, finish):
     assert ask(served(vendor, provider.url), request())[0].finish == finish
 
 
-def test_rejections_stop_the_run_only_if_nothing_was_ever_answered(provider):
-    never, once = served("openai", provider.url), served("openai", provider.url)
-    ask(once, request())
-    provider.inject("bad-request", 10)
-    assert [isinstance(failure(never), NoReplyError) for _ in range(5)] == [True] * 4 + [False]
-    assert not any(failure(once).retry for _ in range(5))
+@both
+@pytest.mark.parametrize("status", [200, 400, 500])
+@pytest.mark.parametrize("words", ["Invalid API key", "The model 'any' was not found"])
+def test_a_bad_key_or_model_stops_the_run_whatever_the_status(provider, vendor, status, words):
+    provider.inject((status, {"error": {"message": words}}))
+    error = failure(served(vendor, provider.url))
+    assert not isinstance(error, NoReplyError) and words in str(error)
+
+
+def test_one_requests_fault_is_not_taken_for_the_whole_runs(provider):
+    model = served("openai", provider.url)
+    provider.inject((400, {"error": "The prompt is too long for Qwen3-VL-4B-Thinking."}))
+    assert isinstance(failure(model), NoReplyError)
+    provider.inject((403, {"error": "This model requires moderation. Your input was flagged."}))
+    assert ask(model, request())[0].finish == "refusal"
 
 
 @both
@@ -224,12 +233,28 @@ def test_whatever_changes_a_reply_changes_the_identity():
     assert vouched[0] == vouched[1]
 
 
-def test_a_server_that_knows_only_max_tokens(provider):
-    model = served("openai", provider.url)
-    provider.inject((422, {"detail": "Extra inputs are not permitted: max_completion_tokens"}))
-    assert failure(model).retry
-    ask(model, request())
-    assert provider.calls[1].body.keys() == {"model", "messages", "max_tokens"}
+@pytest.mark.parametrize("name", ["openai:any", "openai:gpt-4o"])
+@pytest.mark.parametrize(
+    ("unknown", "complaint"),
+    [
+        ("max_completion_tokens", "Extra inputs are not permitted: max_completion_tokens"),
+        ("max_tokens", "'max_tokens' is not supported. Use 'max_completion_tokens' instead."),
+    ],
+)
+def test_a_server_that_knows_one_name_for_the_limit_gets_that(provider, name, unknown, complaint):
+    provider.fault = lambda call: (400, {"detail": complaint}) if unknown in call.body else None
+    ask(served(name, provider.url), request(), request())
+    known = {"max_tokens", "max_completion_tokens"} - {unknown}
+    assert [call.body.keys() - {"model", "messages"} for call in provider.calls[-2:]] == [known] * 2
+
+
+def test_a_server_that_takes_neither_name_is_not_asked_for_ever(provider):
+    def complain(call):
+        return 400, {"error": f"Unknown field {next(key for key in call.body if 'max' in key)}"}
+
+    provider.fault = complain
+    assert not failure(served("openai", provider.url)).retry
+    assert len(provider.calls) == 3
 
 
 def test_anthropic_caches_what_questions_share_and_counts_it(provider):

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from pathlib import Path
 
@@ -80,3 +81,32 @@ def test_max_cost_holds_for_batches(provider):
     assert outcome.status == 1
     assert "--max-cost" in outcome.err
     assert 0.5 < summary("run")["usage"]["cost"] <= 1
+
+
+@pytest.mark.parametrize("how", [("--batch",), ()])
+def test_what_another_runs_batch_holds_is_not_paid_for_again(provider, how):
+    first = ("--tasks", "move", "--limit", 3, "--batch")
+    larger = ("--tasks", "move", "--limit", 5, *how)
+    provider.inject("server-error", at="poll")
+    assert ask(provider, *first, "--retries", 0).status == 1
+    assert json.loads(ask(provider, *larger, "--dry-run", "--json").out)["requests"] == 2
+    outcome = ask(provider, *larger)
+    assert (outcome.status, "Repeat that run's command" in outcome.err) == (1, True)
+    assert [ask(provider, *flags).status for flags in (first, larger)] == [0, 0]
+    assert len(provider.calls) == 5
+
+
+def test_a_batch_that_the_provider_has_lost_can_be_given_up(provider):
+    provider.inject("server-error", at="poll")
+    ask(provider, *BATCH, "--retries", 0)
+    provider.batches.clear()
+    (record,) = Path("run/batches").iterdir()
+    assert f"delete {record}" in ask(provider, *BATCH).err
+    record.unlink()
+    assert ask(provider, *BATCH).status == 0
+
+
+def test_a_server_without_batches_is_named_as_such(provider):
+    provider.inject((404, {"detail": "Not Found"}), at="submit")
+    assert "leave out --batch" in ask(provider, *BATCH).err
+    assert ask(provider, *MOVES, "--out", "run").status == 0

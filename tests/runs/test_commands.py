@@ -16,6 +16,7 @@ from framebench.errors import InputError
 from framebench.files.places import shipped
 from framebench.models.backends import resolve_model
 from framebench.models.model import ModelInfo, NoReplyError, Reply
+from framebench.models.settings import ModelSettings
 from framebench.pictures import decode, encode_png
 from framebench.runs.run import RUN_FILES, open_run
 from framebench.views.ladder import LADDER
@@ -334,3 +335,11 @@ def test_a_judge_is_journalled_measured_and_asked_again_if_unreadable(provider):
     assert framebench("rescore", "run").status == 0
     assert (scores("run"), summary("run")) == before
     assert {check.grader for check in open_run("run").grader_accuracy()} == {"openai:judge"}
+
+
+def test_a_models_flags_in_python_are_pointed_to_its_settings(provider):
+    for wrong in ({"base_url": provider.url}, {"temperature": 0}, {"settings": {"seed": 1}}):
+        with pytest.raises(InputError, match="ModelSettings"):
+            api.evaluate("openai:any", frames_folder(), **wrong)
+    settings = ModelSettings(base_urls=provider.url)
+    assert api.evaluate("openai:any", frames_folder(), limit=1, settings=settings).complete

@@ -290,3 +290,25 @@ def test_fifty_kills_lose_no_reply_and_change_no_score(provider):
     assert 0 < asked.total() - len(needed) <= 50 * concurrency
     assert scores("run") == scores("calm")
     assert summary("run")["scores"] == summary("calm")["scores"]
+
+
+def test_a_server_that_rejects_everything_stops_the_run(provider):
+    provider.fault = lambda call: "bad-request"
+    outcome = ask(provider, "--concurrency", 1)
+    assert (outcome.status, len(provider.calls)) == (1, 5)
+    assert "rejected every request" in outcome.err
+
+
+@pytest.mark.parametrize("folder", ["run", "another"])
+def test_rejected_questions_do_not_bar_a_larger_limit(provider, folder):
+    rejected = set()
+
+    def seven_after_the_first(call):
+        if 1 <= call.number <= 7:
+            rejected.add(fingerprint(call))
+        return "bad-request" if fingerprint(call) in rejected else None
+
+    provider.fault = seven_after_the_first
+    for limit, out in ((8, "run"), (12, folder)):
+        ask(provider, "--tasks", "move", "--limit", limit, "--concurrency", 1, "--out", out)
+    assert Counter(line["status"] for line in scores(folder)) == {"ok": 5, "error": 7}

@@ -185,3 +185,27 @@ def test_a_view_whose_code_changed_gets_no_old_reply(provider, monkeypatch):
     monkeypatch.setattr(blind, "NOTE", "Guess.")
     assert "4 earlier replies" in ask(provider, *flags).err
     assert not before & {line["reply"] for line in scores("run")}
+
+
+def test_max_cost_holds_on_a_server_that_counts_no_tokens(provider):
+    provider.fault = lambda call: (200, {"choices": [{"message": {"content": "up"}}]})
+    flags = ("--tasks", "move", "--prices", "$1000,$0", "--max-cost", 2, "--out", "run")
+    outcome = ask(provider, *flags)
+    assert (outcome.status, "cost is estimated" in outcome.err) == (1, True)
+    assert 1 < summary("run")["usage"]["cost"] <= 2
+    assert len(provider.calls) < 6
+
+
+def test_max_cost_counts_a_sitting_that_knew_no_price(provider):
+    ask(provider, *MOVES, "--out", "run")
+    flags = ("--tasks", "move", "--prices", "10,0", "--max-cost", 0.008, "--out", "run")
+    assert "Stopped at $0.0040" in ask(provider, *flags).err
+    assert len(provider.calls) == 4
+
+
+def test_a_judge_at_the_models_server_gets_its_key(provider, monkeypatch):
+    provider.key, provider.reply = "a-key-of-the-server", "CLAIMS: ghosts\nOTHER: none"
+    monkeypatch.setenv("MY_KEY", provider.key)
+    flags = ("--tasks", "atari-gpt", "--limit", 1, "--api-key-env", "MY_KEY")
+    assert ask(provider, *flags, "--judge", "openai:judge").status == 0
+    assert provider.calls[-1].body["model"] == "judge"

@@ -165,10 +165,12 @@ def _options(args: argparse.Namespace) -> dict[str, Any]:
     options = model_flags.given(args, *_OPTIONS) | model_flags.delivery_options(args)
     options["settings"] = settings = model_flags.model_settings(args)
     if args.judge or args.judge_base_url or args.judge_api_key_env:
+        own = model_flags.base_urls(args.judge_base_url)
+        shared = () if own else _shared_server(args, settings.base_urls)
         options["judge_settings"] = ModelSettings(
-            base_urls=model_flags.base_urls(args.judge_base_url)
-            or _shared_server(args, settings.base_urls),
-            api_key_env=args.judge_api_key_env,
+            base_urls=own or shared,
+            api_key_env=args.judge_api_key_env or (settings.api_key_env if shared else None),
+            **(model_flags.given(args, "timeout") if own or shared else {}),
         )
     return options
 

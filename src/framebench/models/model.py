@@ -79,6 +79,10 @@ class NoReplyError(FramebenchError):
         self.retry_after = retry_after
 
 
+class RejectedError(NoReplyError):
+    """The server is up, and found fault with this request."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class ModelInfo:
     """Who answers, and what it can do. Known before any weights are loaded."""

@@ -8,7 +8,15 @@ from typing import Any
 
 from framebench.errors import FramebenchError, InputError
 from framebench.models.backends import BACKENDS
-from framebench.models.model import BatchState, Message, NoReplyError, Reply, Request, Usage
+from framebench.models.model import (
+    BatchState,
+    Message,
+    NoReplyError,
+    RejectedError,
+    Reply,
+    Request,
+    Usage,
+)
 from framebench.models.served import faults
 from framebench.models.served.model import (
     CLOCK_SLACK,
@@ -24,7 +32,11 @@ from framebench.models.settings import ModelSettings
 _HOSTED = re.compile(r"gpt-\d|chatgpt|o\d|gemini")
 _THINKS = re.compile(r"^(o\d|gpt-[5-9]|gemini-(2\.5|[3-9]))|thinking", re.I)
 _NEVER_THINKS = re.compile(r"gpt-[34]|chatgpt-4")
-_POLICY = re.compile(r"content.(management.)?(policy|filter)|safety system|usage policy", re.I)
+_POLICY = re.compile(
+    r"content.(management.)?(policy|filter)|safety system|usage policy|\bflagged\b", re.I
+)
+_UNKNOWN_FIELD = re.compile(r"extra|unknown|unrecognized|unexpected|(un|not )supported|both", re.I)
+_LIMIT_NAMES = ("max_completion_tokens", "max_tokens")
 _BATCH_PATH = "/v1/chat/completions"
 _ENDED = ("completed", "failed", "expired", "cancelled")
 
@@ -41,7 +53,7 @@ class OpenAIModel(ServedModel):
         super().__init__(model_id, settings)
         self._hosted = self.official or bool(_HOSTED.match(model_id))
         # Some open servers read only the older name, and would otherwise write without a limit.
-        self._limit_names = ["max_completion_tokens"] + ([] if self._hosted else ["max_tokens"])
+        self._limit_names = list(_LIMIT_NAMES[:1] if self._hosted else _LIMIT_NAMES)
         self._switches = self._thinking_switches()
         notes = []
         if settings.temperature is None:
@@ -108,12 +120,11 @@ class OpenAIModel(ServedModel):
             raise EmptyResponseError("the content is null")
         return Reply(text, "stop", usage)
 
-    def recover(self, rejection: faults.RejectedError) -> Reply | None:
+    def recover(self, rejection: RejectedError) -> Reply | None:
         if _POLICY.search(str(rejection)):
             return Reply("", "refusal")
-        if not self._hosted and _unknown_limit_name(str(rejection)):
-            self._limit_names = ["max_tokens"]
-            raise NoReplyError(str(rejection), retry=True)
+        if not self.official and (unknown := _unknown_limit_name(str(rejection))):
+            self._limit_names = [name for name in _LIMIT_NAMES if name != unknown]
         return None
 
     async def submit_batch(self, label: str, requests: Mapping[str, Request]) -> str:
@@ -172,7 +183,7 @@ class OpenAIModel(ServedModel):
             if response["status_code"] == 200:
                 return self.reply_in(response["body"], server)
             fault = faults.status_fault(server, response["status_code"], response["body"], {})
-            if isinstance(fault, faults.RejectedError) and (refusal := self.recover(fault)):
+            if isinstance(fault, RejectedError) and (refusal := self.recover(fault)):
                 return refusal
             raise fault
         except FramebenchError as error:
@@ -184,9 +195,10 @@ async def _lines(client: Any, file: str) -> list[Json]:
     return [json.loads(line) for line in content.splitlines() if line.strip()]
 
 
-def _unknown_limit_name(complaint: str) -> bool:
-    unknown = re.search(r"extra|unknown|unrecognized|unexpected|unsupported|both", complaint, re.I)
-    return bool(unknown) and "max_completion_tokens" in complaint
+def _unknown_limit_name(complaint: str) -> str | None:
+    """A complaint names the field that it is about before the one to use instead."""
+    named = re.search("|".join(_LIMIT_NAMES), complaint)
+    return named[0] if named and _UNKNOWN_FIELD.search(complaint) else None
 
 
 def _message(message: Message) -> Json:

@@ -1,6 +1,7 @@
 """What requests cost: prices that the user sets, and token counts guessed before sending."""
 
 import math
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ from pydantic import Field
 from framebench.errors import InputError
 from framebench.files.documents import Document, read_document
 from framebench.models.aliases import aliases
-from framebench.models.model import ModelInfo, Request, Usage
+from framebench.models.model import ModelInfo, Reply, Request, Usage
 from framebench.registry import canonical
 
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -62,9 +63,10 @@ def find_price(info: ModelInfo, prices: str | Path | None = None) -> Price | Non
     name = f"{info.backend}:{info.id}"
     if prices is None:
         return LIST_PRICES.get(name)
-    if "," in str(prices) and not Path(prices).is_file():
+    path = Path(prices).expanduser()
+    if re.search(r",|^[\d\s$./:;]+$", str(prices)) and not path.is_file():
         return _pair(str(prices))
-    listed = read_document(Path(prices), PriceList).models
+    listed = read_document(path, PriceList).models
     for key, price in listed.items():
         if canonical(aliases().get(canonical(key), key)) in (canonical(name), canonical(info.id)):
             return price
@@ -80,9 +82,15 @@ def estimate_usage(info: ModelInfo, request: Request) -> Usage:
     return Usage(tokens, 0 if request.options else request.max_tokens + info.thinking_room)
 
 
+def guess_usage(info: ModelInfo, request: Request, reply: Reply) -> Usage:
+    """Stands in for the counts of a reply that came without them. Thinking fills its room."""
+    written = math.ceil(len(reply.text) / _CHARACTERS_A_TOKEN) + info.thinking_room
+    return Usage(estimate_usage(info, request).input_tokens, written)
+
+
 def _pair(text: str) -> Price:
     try:
-        first, second = text.split(",")
+        first, second = text.replace("$", "").split(",")
         return Price(input=float(first), output=float(second))
     except ValueError:
         raise InputError(f"{text[:80]!r} is not a price or a file. {HOW_TO_SET}") from None

@@ -33,6 +33,8 @@ class ModelSettings:
     """Nothing will be asked, so a missing key or too little memory is a note, not an error."""
 
     def __post_init__(self) -> None:
+        urls: str | tuple[str, ...] = self.base_urls
+        object.__setattr__(self, "base_urls", (urls,) if isinstance(urls, str) else tuple(urls))
         if self.temperature is not None and not 0 <= self.temperature <= 2:
             raise InputError(f"--temperature must be from 0 to 2, not {self.temperature}.")
         if not 0 < self.timeout < math.inf:

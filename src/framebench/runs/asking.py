@@ -7,6 +7,7 @@ import json
 import math
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from framebench.models.model import ModelInfo, NoReplyError, Request
@@ -47,7 +48,9 @@ class Asker:
         parts: Parts,
         cache: ReplyCache | None = None,
         on_entries: Callable[[Sequence[Entry]], None] | None = None,
+        elsewhere: Mapping[str, Path] | None = None,
     ) -> None:
+        """`elsewhere` has the requests that other runs' batches hold, each with its run."""
         self.sender = sender
         self._info = info
         self._journal = journal
@@ -56,6 +59,10 @@ class Asker:
         self._on_entries = on_entries or (lambda entries: None)
         self.outdated = 0
         """How many journalled replies were to another request than their slot has now."""
+        self.awaited: set[Path] = set()
+        """The other runs whose batches hold a request that was therefore left for later."""
+        self._elsewhere = elsewhere or {}
+        self._model_works = False
         self._in_flight: dict[str, asyncio.Future[Entry | None]] = {}
         self._waiting: deque[tuple[list[_Wanted], asyncio.Event]] = deque()
         self._turns = asyncio.Semaphore(sender.concurrency)
@@ -81,11 +88,12 @@ class Asker:
         following: list[tuple[_Wanted, asyncio.Future[Entry | None]]] = []
         for slot, request in requests.items():
             key, old = request_key(self._info, request), known.get(slot)
-            job = Job(key, request, failed_before=old is not None and old.error is not None)
+            job = Job(key, request, old is not None and old.error is not None, self._model_works)
             wanted = _Wanted(slot, job, prompt_ids(request.messages), found)
             if old is not None and old.reply is not None:
                 if old.key == key:
                     self._keep_prompt(request)
+                    self._model_works = True
                     found[slot] = old
                     continue
                 self.outdated += 1
@@ -94,7 +102,10 @@ class Asker:
             elif key in self._in_flight:
                 following.append((wanted, self._in_flight[key]))
             elif earlier := self._journal.reply_to(key) or (self._cache and self._cache.get(key)):
+                self._model_works = True
                 found[slot] = self._reuse(wanted, earlier)
+            elif key in self._elsewhere:
+                self.awaited.add(self._elsewhere[key])
             else:
                 self._in_flight[key] = asyncio.get_running_loop().create_future()
                 fresh.append(wanted)

@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
-from framebench.errors import FramebenchError
+from framebench.errors import FramebenchError, InputError
 from framebench.files.atomic import write_whole
 from framebench.files.records import read_record
 from framebench.models.model import BatchModel, NoReplyError, Reply, Request
@@ -48,6 +48,16 @@ def open_batches(folder: Path) -> list[Batch]:
     """The batches of a run whose results have not been journalled."""
     paths = sorted((folder / BATCHES).glob("*.json"))
     return [read_record(own_file(path), Batch, FORMAT_VERSION) for path in paths]
+
+
+def held_elsewhere(folder: Path) -> dict[str, Path]:
+    """The requests that wait in the batches of the runs beside `folder` only, each with its run."""
+    held: dict[str, Path] = {}
+    for run in {path.parent for path in folder.parent.glob(f"*/{BATCHES}")} - {folder}:
+        with contextlib.suppress(InputError, OSError):
+            held |= {key: run for batch in open_batches(run) for key in batch.keys}
+    own = {key for batch in open_batches(folder) for key in batch.keys}
+    return {key: run for key, run in held.items() if key not in own}
 
 
 class BatchSender:
@@ -88,7 +98,13 @@ class BatchSender:
     ) -> None:
         """Call `ask_all` until it leaves nothing for later; `sync` makes the journal durable."""
         for batch in list(self._running):
-            if batch.id is None and not await self._find(batch):
+            if batch.id is not None:
+                continue
+            self._notify(
+                "A submission was cut off. Asking the provider whether it arrived, which at "
+                "Anthropic waits for any batch of the same size to end."
+            )
+            if not await self._find(batch):
                 self._running.remove(batch)
                 self._forget(batch)
         self._taken.update(key for batch in self._running for key in batch.keys)
@@ -183,18 +199,27 @@ class BatchSender:
                 wait = min(wait * 1.5, LONGEST_POLL)
 
     async def _has_ended(self, batch: Batch) -> bool:
-        return await self._persist(self._model.batch_state, batch.id) == "ended"
+        return await self._about(batch, self._model.batch_state) == "ended"
 
     async def _collect(self) -> list[Batch]:
         ended = [batch for batch in self._running if await self._has_ended(batch)]
         for batch in ended:
-            results = await self._persist(self._model.batch_results, batch.id)
+            results = await self._about(batch, self._model.batch_results)
             for key in batch.keys:
                 absent = NoReplyError("The batch ended with no result for this request.")
                 self._results[key] = results.get(key, absent)
                 self._budget.spent += self._cost(self._results[key]) or 0.0
             self._running.remove(batch)
         return ended
+
+    async def _about(self, batch: Batch, call: Callable[[str], Awaitable[T]]) -> T:
+        try:
+            return await self._persist(call, batch.id)
+        except FramebenchError as error:
+            raise type(error)(
+                f"{error} If batch {batch.id} is lost for good, delete "
+                f"{self._folder / batch.label}.json, and its requests are asked again."
+            ) from None
 
     async def _persist(self, call: Callable[..., Awaitable[T]], *arguments: object) -> T:
         failures = 0

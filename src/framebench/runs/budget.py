@@ -2,16 +2,28 @@
 
 import asyncio
 
+from framebench.models.model import Usage
+from framebench.models.prices import Price
+
 
 class Budget:
     """Amounts are US dollars. With no `cap`, everything fits."""
 
-    def __init__(self, cap: float | None, spent: float = 0.0) -> None:
+    def __init__(
+        self, cap: float | None, spent: float = 0.0, unpriced: Usage | None = None
+    ) -> None:
         self.cap = cap
         self.spent = spent
+        self._unpriced = unpriced
         self._holds: list[float] = []
         self._dearest: float | None = None
         self._changed = asyncio.Event()
+
+    def catch_up(self, price: Price | None) -> None:
+        """Count, once, the replies of earlier sittings that knew no price."""
+        if price and self._unpriced:
+            self.spent += price.cost(self._unpriced)
+        self._unpriced = None
 
     def fits(self, amount: float) -> bool:
         return self.cap is None or self.spent + sum(self._holds) + amount <= self.cap

@@ -11,7 +11,7 @@ from framebench.models.model import ModelInfo, Request, Usage
 from framebench.models.prices import estimate_usage
 from framebench.runs.asking import request_key
 from framebench.runs.background import run_to_end
-from framebench.runs.batches import open_batches
+from framebench.runs.batches import held_elsewhere, open_batches
 from framebench.runs.cache import ReplyCache
 from framebench.runs.folder import earlier_run
 from framebench.runs.journal import Entry, Journal, Slot
@@ -57,7 +57,8 @@ def dry_run(order: Order) -> Estimate:
             order.model.info,
             Journal(order.folder) if resumes else None,
             stack.enter_context(closing(ReplyCache(order.notify))) if cached else None,
-            {key for batch in open_batches(order.folder) for key in batch.keys},
+            {key for batch in open_batches(order.folder) for key in batch.keys}
+            | set(held_elsewhere(order.folder) if cached else ()),
         )
         run_to_end(ask_plan(plan, counter))
     if price := delivery.price(order.model):

@@ -7,12 +7,13 @@ read is passed over, so its question counts as not yet asked.
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 
+from framebench.models.model import Usage
 from framebench.runs.appending import AppendFile, own_file
 from framebench.runs.info import Count
 from framebench.runs.parts import PromptIds
@@ -160,6 +161,8 @@ class Spending:
     reasoning_tokens: int = 0
     cost: float | None = None
     """US dollars; None if no price was known."""
+    unpriced: Usage = field(default_factory=Usage)
+    """The tokens of the replies that `cost` leaves out."""
 
     def add(self, entry: Entry) -> None:
         if entry.reply is None:
@@ -174,6 +177,9 @@ class Spending:
         self.reasoning_tokens += entry.reasoning_tokens
         if entry.cost is not None:
             self.cost = (self.cost or 0.0) + entry.cost
+        else:
+            read, written = self.unpriced[:2]
+            self.unpriced = Usage(read + entry.input_tokens, written + entry.output_tokens)
 
 
 def _lines(path: Path) -> Iterator[bytes]:

@@ -90,6 +90,9 @@ def make_order(
 ) -> Order:
     """Check every name, key, extra, dataset and rubric, the quickest first. Nothing is written."""
     for name in options.keys() - Options.__annotations__.keys():
+        if name in (*vars(ModelSettings()), "base_url"):
+            field = "base_urls" if name == "base_url" else name
+            raise InputError(f"Give {name} as settings=framebench.ModelSettings({field}=...).")
         raise unknown_name("option", name, Options.__annotations__)
     notify = options.get("notify") or logging.getLogger("framebench").warning
     progress = options.get("progress") or (lambda done, total: None)
@@ -135,6 +138,8 @@ def as_model(
     source: ModelSource, settings: ModelSettings | None = None, *, dry_run: bool = False
 ) -> tuple[str, Model]:
     """What to call the model, and the model. No weights are loaded."""
+    if not isinstance(settings, ModelSettings | None):
+        raise InputError(f"Settings are a framebench.ModelSettings, not {type(settings).__name__}.")
     if isinstance(source, str):
         settings = replace(settings or ModelSettings(), dry_run=dry_run)
         return source.strip(), resolve_model(source, settings)

@@ -8,8 +8,8 @@ from time import monotonic
 from typing import NamedTuple, Protocol
 
 from framebench.errors import FramebenchError
-from framebench.models.model import Model, NoReplyError, Reply, Request
-from framebench.models.prices import Price, estimate_usage
+from framebench.models.model import Model, NoReplyError, RejectedError, Reply, Request
+from framebench.models.prices import Price, estimate_usage, guess_usage
 from framebench.runs.budget import Budget
 from framebench.runs.throttle import Throttle
 
@@ -22,12 +22,15 @@ _MORE_TRIES_WHEN_LIMITED = 3
 _MOST_FREE_TRIES = 20
 _OUTAGES_TO_STOP = 8
 _REJECTIONS_TO_STOP = 64
+_FIRST_REJECTIONS_TO_STOP = 5
 
 
 class Job(NamedTuple):
     key: str
     request: Request
     failed_before: bool = False
+    model_works: bool = False
+    """An earlier sitting or run got a reply from this model under these settings."""
 
 
 class Sent(NamedTuple):
@@ -62,6 +65,8 @@ class LiveSender:
     ) -> None:
         self.concurrency = concurrency
         self.stopped: FramebenchError | None = None
+        self.uncounted = 0
+        """How many priced replies came without token counts."""
         self._model = model
         self._retries = retries
         self._price = price
@@ -81,7 +86,7 @@ class LiveSender:
             return result or [None] * len(jobs)
         # One that failed before may be hopeless, and must not bar the way to the others.
         if self._replies == replies_before and not all(job.failed_before for job in jobs):
-            self._count_failure(result)
+            self._count_failure(result, any(job.model_works for job in jobs))
         return [Sent(result)] * len(jobs)
 
     async def _persist(self, requests: list[Request]) -> list[Sent] | NoReplyError | None:
@@ -142,17 +147,29 @@ class LiveSender:
         self._replies += 1
         self._outages = self._rejections = 0
         seconds = round((monotonic() - start) / len(requests), 4)
-        price = self._price
-        return [Sent(reply, seconds, price and price.cost(reply.usage)) for reply in replies]
+        pairs = zip(requests, replies, strict=True)
+        return [Sent(reply, seconds, self._cost(request, reply)) for request, reply in pairs]
+
+    def _cost(self, request: Request, reply: Reply) -> float | None:
+        if self._price is None:
+            return None
+        if reply.usage.input_tokens or reply.usage.output_tokens:
+            return self._price.cost(reply.usage)
+        self.uncounted += 1
+        return self._price.cost(guess_usage(self._model.info, request, reply))
 
     def _estimate(self, requests: list[Request]) -> float:
         if self._price is None or self._budget.cap is None:
             return 0.0
         return sum(self._price.cost(estimate_usage(self._model.info, each)) for each in requests)
 
-    def _count_failure(self, error: NoReplyError) -> None:
+    def _count_failure(self, error: NoReplyError, model_works: bool) -> None:
         self._outages += error.retry
         self._rejections += 1
+        untried = isinstance(error, RejectedError) and not (model_works or self._replies)
+        if untried and self._rejections >= _FIRST_REJECTIONS_TO_STOP:
+            advice = "Check that the model takes pictures, and these settings."
+            self._stop(FramebenchError(f"{error} It has rejected every request so far. {advice}"))
         if self._outages >= _OUTAGES_TO_STOP or self._rejections >= self._rejections_to_stop:
             message = f"Stopped after {self._rejections} requests in a row got no reply."
             self._stop(StoppedError(f"{message} The last one: {error}"))

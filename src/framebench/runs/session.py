@@ -16,7 +16,7 @@ from framebench.models.prices import HOW_TO_SET, Price, find_price
 from framebench.plurals import counted
 from framebench.runs.asking import Asker
 from framebench.runs.background import first_error
-from framebench.runs.batches import BatchSender, open_batches
+from framebench.runs.batches import BatchSender, held_elsewhere, open_batches
 from framebench.runs.budget import Budget
 from framebench.runs.cache import ReplyCache
 from framebench.runs.journal import Entry, Journal
@@ -95,10 +95,14 @@ class Session:
         on_entries: Callable[[Sequence[Entry]], None] | None,
         batches: bool,
     ) -> FramebenchError | None:
+        elsewhere = held_elsewhere(self.folder) if self.cache else {}
+        awaited: set[Path] = set()
 
         async def work_with(sender: Sender) -> None:
-            asker = Asker(model.info, sender, self.journal, self.parts, self.cache, on_entries)
+            stores = self.journal, self.parts, self.cache
+            asker = Asker(model.info, sender, *stores, on_entries, elsewhere)
             await work(asker)
+            awaited.update(asker.awaited)
             if asker.outdated:
                 self.notify(
                     f"{asker.outdated:,} earlier replies were to prompts or pictures that have "
@@ -106,6 +110,7 @@ class Session:
                 )
 
         delivery, price = self.delivery, self.delivery.price(model)
+        self.budget.catch_up(price)
         if (
             batches
             and isinstance(model, BatchModel)
@@ -122,7 +127,7 @@ class Session:
             )
             await batcher.in_rounds(lambda: work_with(batcher), self.journal.sync)
             if delivery.batch:
-                return batcher.stopped
+                return batcher.stopped or _waiting_for(awaited)
         sender = LiveSender(
             model,
             concurrency=delivery.concurrency or model.info.concurrency,
@@ -131,7 +136,22 @@ class Session:
             budget=self.budget,
         )
         await work_with(sender)
-        return sender.stopped
+        if sender.uncounted:
+            self.notify(
+                f"{model.info.id} gave no token counts for {counted(sender.uncounted, 'request')}, "
+                "so their cost is estimated."
+            )
+        return sender.stopped or _waiting_for(awaited)
+
+
+def _waiting_for(runs: set[Path]) -> StoppedError | None:
+    if not runs:
+        return None
+    return StoppedError(
+        f"Some requests were not sent, because a batch of {', '.join(sorted(map(str, runs)))} "
+        "holds them already. Repeat that run's command to collect it, then this one. To pay for "
+        "them again instead, pass --no-cache."
+    )
 
 
 @contextmanager
@@ -149,6 +169,8 @@ def open_session(
             journal=journal,
             parts=stack.enter_context(closing(Parts(folder, writable=True))),
             cache=stack.enter_context(closing(ReplyCache(notify))) if delivery.cache else None,
-            budget=Budget(delivery.max_cost, journal.spending.cost or 0.0),
+            budget=Budget(
+                delivery.max_cost, journal.spending.cost or 0.0, journal.spending.unpriced
+            ),
             notify=notify,
         )

@@ -8,7 +8,7 @@ import time
 from collections.abc import Mapping
 
 from framebench.errors import FramebenchError
-from framebench.models.model import NoReplyError
+from framebench.models.model import NoReplyError, RejectedError
 from framebench.models.served.servers import Server, scrub
 
 _NO_QUOTA = re.compile(
@@ -20,23 +20,35 @@ _NO_MODEL = re.compile(
 _BAD_KEY = re.compile(
     r"invalid.{0,3}api.?key|api.?key.{0,12}(not valid|invalid)|valid api key", re.I
 )
-_SETTING = re.compile(r"temperature|reasoning_effort|thinking|effort|\bseed\b|chat_template", re.I)
+# Not the "Thinking" that ends some models' names.
+_SETTING = re.compile(r"temperature|(?<!-)thinking|effort|\bseed\b|chat_template", re.I)
+_FLAGGED = re.compile(r"\bflagged\b", re.I)
 
-
-class RejectedError(NoReplyError):
-    """The server is up, and found fault with this request."""
+CHECK_THE_MODEL = "Check the model's name, and the base URL: for openai it usually ends in /v1."
+CHECK_THE_BATCH = (
+    "It has no batch API, or does not know this batch under this key. Most compatible servers "
+    "have none: leave out --batch."
+)
 
 
 def status_fault(
-    server: Server, status: int, body: object, headers: Mapping[str, str]
+    server: Server,
+    status: int,
+    body: object,
+    headers: Mapping[str, str],
+    not_found: str = CHECK_THE_MODEL,
 ) -> FramebenchError:
-    """The error for an HTTP status other than success."""
+    """The error for an HTTP status other than success. `not_found` is the advice for a 404."""
     whole = body if isinstance(body, str) else json.dumps(body, default=str)
     what = f"{server.shown} answered {status}: {explanation(body, server)}"
     if status == 402 or (status < 500 and _NO_QUOTA.search(whole)):
         return FramebenchError(f"{what} The quota or credit is used up. Add some, then run again.")
-    if status in (401, 403, 407) or (status == 400 and _BAD_KEY.search(whole)):
+    if status == 403 and _FLAGGED.search(whole):
+        return RejectedError(what)
+    if status in (401, 403, 407):
         return FramebenchError(f"{what} {server.key_advice}")
+    if status in (400, 422, 500) and (lasting := lasting_fault(server, what, whole)):
+        return lasting
     if status == 429:
         return NoReplyError(what, rate_limited=True, retry_after=retry_after(headers))
     if status >= 500 or status in (408, 409, 499):
@@ -46,13 +58,18 @@ def status_fault(
         )
     if status < 400:
         return FramebenchError(f"{what} Redirects are not followed: give the final --base-url.")
-    if status in (404, 405) or _NO_MODEL.search(whole):
-        return FramebenchError(
-            f"{what} Check the model's name, and the base URL: for openai it usually ends in /v1."
-        )
+    if status in (404, 405):
+        return FramebenchError(f"{what} {not_found}")
     if _SETTING.search(explanation(body, server)):
         return FramebenchError(f"{what} The model does not take that setting. Leave it out.")
     return RejectedError(what)
+
+
+def lasting_fault(server: Server, what: str, words: str) -> FramebenchError | None:
+    """A bad key or an unknown model, told in `words` under a status that does not say so."""
+    if _BAD_KEY.search(words):
+        return FramebenchError(f"{what} {server.key_advice}")
+    return FramebenchError(f"{what} {CHECK_THE_MODEL}") if _NO_MODEL.search(words) else None
 
 
 def connection_fault(server: Server, error: BaseException) -> NoReplyError:

@@ -10,8 +10,8 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any, ClassVar, TypeAlias
 
-from framebench.errors import FramebenchError, InputError
-from framebench.models.model import ModelInfo, NoReplyError, Reply, Request
+from framebench.errors import InputError
+from framebench.models.model import ModelInfo, NoReplyError, RejectedError, Reply, Request
 from framebench.models.served import faults
 from framebench.models.served.replicas import Replicas
 from framebench.models.served.servers import Server, Vendor, find_servers
@@ -25,7 +25,6 @@ CLOCK_SLACK = 600.0
 _HONOURED = ("base_urls", "api_key_env", "revision", "thinking", "timeout")
 _SLOWEST_TOKENS_A_SECOND = 25
 _BATCH_TIMEOUT = 1800.0
-_REJECTIONS_TO_STOP = 5
 _MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
@@ -50,8 +49,6 @@ class ServedModel(ABC):
         self.official = all(server.official for server in self.servers)
         self._replicas = Replicas(len(self.servers))
         self._clients: dict[int, Any] = {}
-        self._has_answered = False
-        self._rejections = 0
 
     def describe(
         self, *, thinks_unasked: bool, honoured: Sequence[str] = (), notes: Sequence[str] = ()
@@ -90,8 +87,8 @@ class ServedModel(ABC):
     def read(self, response: Any) -> Reply:
         """The reply in a response. Whatever it raises on one of another shape is a fault."""
 
-    def recover(self, rejection: faults.RejectedError) -> Reply | None:
-        """A chance to read a rejection as a refusal, or to raise another error in its place."""
+    def recover(self, rejection: RejectedError) -> Reply | None:
+        """A chance to read a rejection as a refusal, or to change `body` for another try."""
         return None
 
     async def answer(self, requests: Sequence[Request]) -> Sequence[Reply]:
@@ -120,13 +117,15 @@ class ServedModel(ABC):
         except _MISSHAPEN as error:
             known = isinstance(error, EmptyResponseError) and not response.get("error")
             what = faults.explanation(str(error) if known else response, server)
-            raise NoReplyError(f"{server.shown} sent no reply: {what}", retry=True) from None
+            what = f"{server.shown} sent no reply: {what}"
+            lasting = faults.lasting_fault(server, what, what)
+            raise lasting or NoReplyError(what, retry=True) from None
 
     @asynccontextmanager
     async def batch_client(self) -> AsyncIterator[Any]:
         """The client for batch calls, which all go to the first server."""
         try:
-            async with self._attempt(0, _BATCH_TIMEOUT) as client:
+            async with self._attempt(0, _BATCH_TIMEOUT, faults.CHECK_THE_BATCH) as client:
                 yield client.with_options(timeout=_BATCH_TIMEOUT)
         except _MISSHAPEN:
             raise NoReplyError(
@@ -134,38 +133,40 @@ class ServedModel(ABC):
             ) from None
 
     async def _answer(self, request: Request) -> Reply:
-        content = json.dumps(self.checked_body(request)).encode()
-        with self._replicas.pick(affinity(request)) as index:
+        tried = [self.checked_body(request)]
+        while True:
+            try:
+                return await self._post(tried[-1], affinity(request))
+            except RejectedError as rejection:
+                if reply := self.recover(rejection):
+                    return reply
+                if (body := self.checked_body(request)) in tried:
+                    raise
+                tried.append(body)
+
+    async def _post(self, body: Json, picture: int) -> Reply:
+        content = json.dumps(body).encode()
+        with self._replicas.pick(picture) as index:
             try:
                 async with self._attempt(index, self._timeout) as client:
                     response = await client.post(self.path, cast_to=bytes, content=content)
                 reply = self.reply_in(response, self.servers[index])
-            except faults.RejectedError as rejection:
-                return self._rejected(rejection)
+            except RejectedError:
+                raise
             except NoReplyError:
                 self._replicas.failed(index)
                 raise
         self._replicas.answered(index)
-        self._has_answered = True
         return reply
-
-    def _rejected(self, rejection: faults.RejectedError) -> Reply:
-        if reply := self.recover(rejection):
-            return reply
-        self._rejections += 1
-        if self._rejections >= _REJECTIONS_TO_STOP and not self._has_answered:
-            raise FramebenchError(
-                f"{rejection} It has rejected every request so far. Check that the model takes "
-                "pictures, and these settings."
-            )
-        raise rejection
 
     @property
     def _timeout(self) -> float:
         return self.settings.timeout + self.info.thinking_room / _SLOWEST_TOKENS_A_SECOND
 
     @asynccontextmanager
-    async def _attempt(self, index: int, seconds: float) -> AsyncIterator[Any]:
+    async def _attempt(
+        self, index: int, seconds: float, not_found: str = faults.CHECK_THE_MODEL
+    ) -> AsyncIterator[Any]:
         """A server's client, with a limit on the whole exchange and its faults made ours."""
         sdk, server = import_module(self.backend), self.servers[index]
         if index not in self._clients:
@@ -175,7 +176,7 @@ class ServedModel(ABC):
                 yield self._clients[index]
         except sdk.APIStatusError as error:
             status, headers = error.status_code, error.response.headers
-            raise faults.status_fault(server, status, error.body, headers) from None
+            raise faults.status_fault(server, status, error.body, headers, not_found) from None
         except (sdk.APIError, OSError, *_transport_errors()) as error:
             raise faults.connection_fault(server, error) from None
 
