@@ -76,10 +76,13 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, data):
         ("parts: " + "[" * 21 + "]" * 21, "nested more than 20"),
         ("parts: " + "[" * 50_000, "nest"),
         ("", "has none"),
+        (f"```yaml\n{TEXT}```\n", "line 1: .*code fence"),
+        (TEXT.replace(" 0x10", ""), "line 6: parts.0.address: this key has no value"),
+        ("game_name: x\u2028\u2028\u2028\u2028[", "not valid YAML"),
         ("game_name: \x07", "control characters"),
         ("#" * (1 << 20) + "\n", "over the limit"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_an_error_names_the_file_the_place_and_the_cause(tmp_path, text, message):
     (tmp_path / "a.yaml").write_text(text)
@@ -91,6 +94,11 @@ def test_an_unknown_encoding_is_not_guessed(tmp_path):
     (tmp_path / "a.yaml").write_bytes("game_name: x\nwording: café\n".encode("cp1252"))
     with pytest.raises(InputError, match=r"line 2: .*Save it as UTF-8"):
         read_document(tmp_path / "a.yaml", Sample)
+
+
+def test_an_accent_reads_the_same_joined_to_its_letter_or_not(tmp_path):
+    (tmp_path / "a.yaml").write_bytes("game_name: x\nwording: cafe\u0301\n".encode())
+    assert read_document(tmp_path / "a.yaml", Sample).wording == "caf\xe9"
 
 
 def test_a_python_tag_is_only_text():

@@ -7,6 +7,7 @@ YAML's own guesses (`no` as false, `010` as eight) never apply.
 import codecs
 import difflib
 import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -26,6 +27,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _NULLS = ("", "~", "null")
+_HINTS = {"\t": " Indent with spaces, not tabs.", "```": " Remove the ``` lines of the code fence."}
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -87,7 +89,8 @@ def parse_document(text: str, model: type[D], source: str) -> D:
         root = yaml.compose(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
-        hint = " Indent with spaces, not tabs." if "\t" in [*text.split("\n"), ""][line] else ""
+        written = "".join(text.split("\n")[line : line + 1])
+        hint = "".join(fix for sign, fix in _HINTS.items() if sign in written)
         raise InputError(
             f"{source}, line {line + 1}: not valid YAML: {error.problem}.{hint}"
         ) from None
@@ -116,7 +119,8 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: not valid {encoding}. Save it as UTF-8.") from None
-    lines = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff").replace("\xa0", " "))
+    text = unicodedata.normalize("NFC", text).removeprefix("\ufeff").replace("\xa0", " ")
+    lines = re.split(r"\r\n|\r|\n", text)
     return "\n".join(line.rstrip() for line in lines).rstrip("\n\x1a") + "\n"
 
 
@@ -178,6 +182,8 @@ def _explain(error: ValidationError, root: yaml.Node, source: str) -> str:
         problem = str(cause)
     elif first["type"] == "missing":
         problem = "this key is required. Add it."
+    elif first["input"] is None:
+        problem = "this key has no value. Give one."
     else:
         got = f", but it is {first['input'][:60]!r}" if isinstance(first["input"], str) else ""
         problem = f"{first['msg'].replace('Input should', 'should')}{got}."
