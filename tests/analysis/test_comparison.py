@@ -87,3 +87,16 @@ def test_format_failures_are_shown_beside_the_scores_that_they_lower():
     found = compare(ScriptedRun(frames, right, plan), ScriptedRun(frames, half_silent, plan))
     assert found.results[0].no_answer == (0, 0.5)
     assert next(pairings(found)).note == "No answer, counted as wrong: move A 0.0%, B 50.0%."
+
+
+def test_another_judge_leaves_out_only_the_tasks_that_it_grades():
+    plan = {"raw": ("atari-gpt-visual", "atari-gpt-strategy")}
+
+    def answer(frame, view, task, repeat):
+        return ["player"] if task == "atari-gpt-visual" else right(frame, view, task)
+
+    a, b = (ScriptedRun(FRAMES[:20], answer, plan, rubrics=["atari-gpt"]) for _ in "ab")
+    b.info = b.info.model_copy(update={"judge": b.info.model})
+    found = compare(a, b)
+    assert found.left_out == {"atari-gpt-visual": "the runs have different graders"}
+    assert {one.task for one in found.results} == {"atari-gpt-strategy"}

@@ -7,6 +7,7 @@ import pytest
 
 from framebench.analysis.summary import Summary, summarise
 from framebench.games.scene import DIRECTIONS
+from framebench.runs.judge import GraderAccuracy
 from tests.support.scripted import ERROR, OPEN, ScriptedRun, maze_frame, maze_frames, right, walls
 
 FRAMES = maze_frames(200)
@@ -178,3 +179,11 @@ def test_the_json_is_versioned_and_reads_back():
     text = summarise(ScriptedRun(FRAMES[:30], right)).model_dump_json()
     assert json.loads(text)["format_version"] == 1
     assert Summary.model_validate_json(text).model_dump_json() == text
+
+
+@pytest.mark.parametrize(("caught", "warned"), [(0, True), (10, False)])
+def test_a_grader_that_passes_false_descriptions_gets_a_warning(caught, warned):
+    task = "atari-gpt-visual"
+    run = ScriptedRun(FRAMES, lambda *_: ["player"], {"raw": (task,)}, rubrics=["atari-gpt"])
+    run.grader_accuracy = lambda: [GraderAccuracy(task, "lax", 10, 10, caught, 10)]
+    assert any("Do not rely" in line for line in summarise(run).warnings) == warned

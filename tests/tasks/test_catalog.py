@@ -47,6 +47,11 @@ def test_a_built_in_name_cannot_be_given_to_another_rule():
         load_tasks([rubric("name: move\nrule: locate\nquestion: Where?\n")])
 
 
+def test_a_label_is_never_a_direction():
+    with pytest.raises(InputError, match="could be read as the answer"):
+        load_tasks([rubric(OWN.replace("Step", "Right move"))])
+
+
 def test_atari_gpt_is_one_conversation_in_four_categories():
     tasks = load_tasks(["atari-gpt"])
     assert {task.conversation for task in tasks} == {"atari-gpt"}

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 
 from framebench.analysis.intervals import Record
-from framebench.analysis.ledger import Ledger, Mask
+from framebench.analysis.ledger import DESCRIPTIONS, Ledger, Mask
 from framebench.analysis.scores import Rated, role
 from framebench.tasks.task import Category
 
@@ -38,7 +38,7 @@ class GraderCheck(Record):
 
 
 def grader_checks(ledger: Ledger) -> list[GraderCheck]:
-    if not any(ledger.run.tasks[task].conversation for _, task in ledger.asked()):
+    if not any(ledger.run.tasks[task].kind in DESCRIPTIONS for _, task in ledger.asked()):
         return []
     return [
         GraderCheck.model_validate(found, from_attributes=True)

@@ -16,7 +16,7 @@ from framebench.analysis.intervals import (
     frames_to_detect,
     proportion,
 )
-from framebench.analysis.ledger import Ledger
+from framebench.analysis.ledger import DESCRIPTIONS, Ledger
 from framebench.analysis.scores import Role, role
 from framebench.errors import InputError
 from framebench.runs.info import RunInfo
@@ -146,7 +146,7 @@ def _obstacle(a: Run, b: Run, views: tuple[str, str], task: str, any_rubric: boo
         return "only one run asks it"
     if not any_rubric and a.info.rubric_digests.get(task) != b.info.rubric_digests.get(task):
         return "its rubric differs; if only the wording does, pass --allow-rubric-changes"
-    if a.tasks[task].conversation and _grader(a.info) != _grader(b.info):
+    if a.tasks[task].kind in DESCRIPTIONS and _grader(a.info) != _grader(b.info):
         return "the runs have different graders"
     roles = role(views[0], a.tasks[task]), role(views[1], b.tasks[task])
     if roles[0] != roles[1] and "given-away" in roles:

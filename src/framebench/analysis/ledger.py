@@ -29,6 +29,8 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 MOVE = "move"
 OPEN = "open-directions"
+DESCRIPTIONS = ("atari-gpt-visual", "atari-gpt-spatial")
+"""The kinds of task whose replies a grader reads."""
 STATUSES: tuple[Status, ...] = get_args(Status)
 NONE = -1
 """In a column of whole numbers: not asked, not answered or not labelled."""

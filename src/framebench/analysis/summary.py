@@ -31,6 +31,7 @@ from framebench.runs.score import Score
 FORMAT_VERSION = 1
 _FEW_EPISODES = 8
 _MANY_FORMAT_FAILURES = 0.2
+_TRUSTED_GRADER = 0.9
 
 
 class Usage(Record):
@@ -114,6 +115,7 @@ def summarise(run: Run, scored: Iterable[tuple[Frame, list[Score]]] | None = Non
     blame, causes = attribute(ledger, signal=any(test.found for test in tests))
     twins, questions = twin_effects(ledger, main), completeness(run)
     episodes = len(np.unique(ledger.episodes[ledger.headline]))
+    graders = grader_checks(ledger)
     summary = Summary(
         complete=questions.complete,
         command=info.command,
@@ -129,7 +131,7 @@ def summarise(run: Run, scored: Iterable[tuple[Frame, list[Score]]] | None = Non
         episodes=episodes,
         twin_frames=int((~ledger.headline).sum()),
         questions=questions,
-        warnings=list(_warnings(main, scores, moves, questions, episodes)),
+        warnings=[*_warnings(main, scores, moves, questions, episodes), *_poor_graders(graders)],
         verdict=verdict(blame, gaps, tests, lies, twins, ledger.move, ledger.sight),
         scores=scores,
         moves=moves,
@@ -139,7 +141,7 @@ def summarise(run: Run, scored: Iterable[tuple[Frame, list[Score]]] | None = Non
         follows_lies=lies,
         twins=twins,
         categories=category_scores(ledger, main),
-        graders=grader_checks(ledger),
+        graders=graders,
         breakdowns=breakdowns(ledger, main),
         usage=_usage(ledger),
     )
@@ -158,6 +160,15 @@ def _usage(ledger: Ledger) -> Usage:
         p95_seconds=slow,
         cost=ledger.run.spending.cost,
     )
+
+
+def _poor_graders(graders: list[GraderCheck]) -> Iterator[str]:
+    for one in graders:
+        if one.accuracy < _TRUSTED_GRADER:
+            yield (
+                f"The grader ({one.grader}) is right on only {percent(one.accuracy, 0)} of "
+                f"descriptions whose truth is known. Do not rely on the scores of {one.task}."
+            )
 
 
 def _warnings(

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, StringConstraints, field_validator, 
 
 from framebench.errors import unknown_name
 from framebench.files.documents import AnyCase, Document, Name, parse_document
+from framebench.games.scene import DIRECTIONS
 from framebench.tasks.rules import RULES
 from framebench.tasks.task import Category, Style
 
@@ -44,7 +45,10 @@ def _plain_name(name: str) -> str:
 def _plain_label(label: str) -> str:
     if not re.fullmatch(r"[A-Za-z]{2,20}([ _][A-Za-z]{1,20}){0,2}", label):
         raise ValueError(f"use one to three plain words with no colon, not {label[:80]!r}.")
-    return label.lower().replace("_", " ")
+    words = label.lower().replace("_", " ")
+    if not set(words.split()).isdisjoint(DIRECTIONS):
+        raise ValueError(f"a direction in {label!r} could be read as the answer. Use another word.")
+    return words
 
 
 Template = Annotated[

@@ -20,7 +20,9 @@ _LANDMARK = re.compile(
     rf"\b(?:near|beside|next to|by|from|towards?|chasing|approaching|close to|behind|with|around)"
     rf" (?:the |an? )?{MARK}"
 )
-_IN_GENERAL = re.compile(r"[^,]*\b(?:normally|usually|typically) (?:has|have|features|are)\b[^,]*")
+_IN_GENERAL = re.compile(
+    r"(?<![^,])[^,]*\b(?:normally|usually|typically) (?:has|have|features|are)\b[^,]*"
+)
 _CENTRAL_SCENERY = re.compile(r"\b(above|below|beneath|under|of|near) the central scenery")
 _STRANGE_COLOUR = re.compile(r"\b(yellow|white|black|gr[ae]y) $")
 

@@ -73,8 +73,14 @@ _GROUP = re.compile(
 )
 _PLACE = re.compile(
     rf"\b(?:top|bottom|upper|lower|middle|cent(?:re|er))[ -]{_WAY}|{_WAY}(?:[ -]hand)? "
-    r"(?:corner|half|(?:side|part|edge|area) of the (?:screen|maze|picture|image|board))"
+    r"(?:corner|half|edge\b(?! of)"
+    r"|(?:side|part|edge|area) of the (?:screen|maze|picture|image|board))"
 )
+_TOP_OR_BOTTOM = re.compile(
+    r"(?:(?<!the )|(?<=open at the )|(?<=open on the ))(?<![@-])\b(?:top|bottom)\b"
+    r"(?=$|[,)]| (?:and|or|is|are)\b)"
+)
+_AS_FAR_AS = re.compile(r"(?:all the way|(?<=open ))\s?(?:up|down) to(?= the| an? )")
 _EVERY = re.compile(
     r"\b(?:all (?:(?:four|4)(?: directions| ways)?|directions|ways|sides)|every (?:direction|way)"
     r"|any direction|^all\b|^every(?:thing|where)(?= but| except))"
@@ -221,7 +227,8 @@ def _under_titles(sentences: Sequence[Sentence], topic: Topic) -> list[Sentence]
 def _marked(text: str) -> str:
     if "wall" in text:
         text = _FLANKS.sub("", _GAP.sub("opening", text))
-    text = _VOCABULARY.marked(text) if text else text
+    text = _VOCABULARY.marked(_AS_FAR_AS.sub("until", text)) if text else text
+    text = _TOP_OR_BOTTOM.sub(lambda found: "@up" if found[0] == "top" else "@down", text)
     if "@" not in text:
         return text
     # A row of ticks and crosses, after their directions or before them.
@@ -359,7 +366,7 @@ def _labelled(label: str, text: str, topic: Topic) -> Iterator[tuple[str, bool]]
     """The verdict of a line such as "Up: wall", from the first clause that gives one."""
     if HEDGE.search(text):
         raise _UnreadableError
-    clauses = re.split(r", | - |[()]| but | with | and | until | up to | @up to ", text)
+    clauses = re.split(r", | - |[()]| but | with | and | until ", text)
     verdicts = (_polarity(clause.strip(), topic) for clause in clauses)
     verdict = next((each for each in verdicts if each is not None), None)
     verdict = _YES_OR_NO.get(text, verdict)

@@ -41,11 +41,16 @@ _EDIBLE_GHOSTS = re.compile(
 )
 _OTHER_COLOURED = re.compile(
     r"\b(?:\w+ ){0,2}(?:walls?|background|maze|pellets?|dots?|corridors?|lines?|dashes|eyes|fruit"
-    r"|cherr\w+|score|figure|player|pacman)\b(?<!in the maze)(?: (?:is|are) (?:light |dark )?\w+)?"
+    r"|arrows?|bars?|marks?|outlines?|cherr\w+|score|figure|player|pacman)\b(?<!in the maze)"
+    r"(?: (?:is|are) (?:light |dark )?\w+)?"
 )
 # No ghost has these colours. Dropping one from a list would hide an invented ghost.
 _STRANGE_COLOUR = re.compile(
     r"(?<!\()(?<![/-])\b(yellow|white|black|gr[ae]y|gold)\b(?=( ghosts?\b)| ones?\b|,| and |$)"
+)
+_AFTER_A_COLOUR = re.compile(
+    r"ones?|colou?red|(?:shape|sprite|character|creature|blob)s?|is|are|and|or|but|in|at|on|near"
+    r"|to|by|with|above|below|which|that|both|all|non|not|normal|dangerous|visible|edible"
 )
 _GHOST_HEADS = word_set("ghosts ghost visible colours colors dangerous normal seen")
 _EDIBLE_HEADS = word_set("edible blue frightened ghosts count number")
@@ -113,11 +118,23 @@ def _about_ghosts(text: str) -> str:
     return _OTHER_COLOURED.sub(lambda found: found[0] if "ghost" in found[0] else " ", text)
 
 
+def _without_other_things(text: str, things: Things) -> str:
+    """`text` without phrases such as "a red bow", whose noun is no word for a ghost."""
+
+    def kept(phrase: re.Match[str]) -> str:
+        word = phrase["word"]
+        is_ghost = _AFTER_A_COLOUR.fullmatch(word) or things.marked(word).startswith("#ghost")
+        return phrase[0] if is_ghost and not phrase["player"] else " "
+
+    pattern = rf"\b(?:an?|the) (?>{things.colours}) (?P<word>[a-z]+)(?P<player> is (?:ms )?pacman)?"
+    return re.sub(pattern, kept, text)
+
+
 def _ghost_colours(text: str, things: Things, in_field: bool) -> set[str] | None:
     """The ghosts' colours in a sentence; empty if it says that there is none, None if silent."""
     if (in_field and _NOTHING.match(text)) or re.fullmatch(r"none|no ghosts?", text):
         return set()
-    text = _about_ghosts(text)
+    text = _about_ghosts(_without_other_things(text, things))
     denials = denied(text)
     named: set[str] = set()
     for run in re.finditer(things.colours, text):

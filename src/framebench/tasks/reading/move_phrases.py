@@ -155,9 +155,12 @@ LATER = _pattern(
     r"|^next(?=,)|^(?:do not|don't|never)(?=,)"
     r"|alternatively|sometimes)\b(?! (?:looking|analy|examin|consider|review|weigh|check|careful))"
 )
-DELAYED = _pattern(r"(?: back)? (?:afterwards?|after|later|once|when|at the next|next time|only)\b")
+DELAYED = _pattern(
+    r"(?: back)? (?:afterwards?|after|later|eventually|once|when|at the next|next time|only)\b"
+)
 UNFIT = _pattern(
     r"\b(?:worst|wrong|blocked|dangerous|risky|second|other|another|alternative|previous|last"
     r"|current|tempting|next best|to avoid ?$|(?:dies?|lose|killed) ?$|(?:ghost|enemy|ball|alien)"
-    r"s?'s|(?:for|of) the (?:\w+ )?(?:ghost|enemy|ball|alien)s? ?$|with a (?:wall|ghost))"
+    r"s?'s|(?:for|of) the (?:\w+ )?(?:ghost|enemy|ball|alien)s? ?$|with a (?:wall|ghost)"
+    r"|(?:ghost|enemy) (?:move|direction))"
 )

@@ -54,6 +54,7 @@ _ALTERNATIVE = re.compile(
     rf"^[^@]{{0,80}}?\bor,? (?!else\b)(?:[\w']+,? ){{0,5}}(?:{_ACTION}|stay|wait)"
 )
 _THREAT = re.compile(rf"ghost (?:above|below|{_ACTION})")
+_FOR_NOW = re.compile(r"\bbut (?:right~ |for )?now\b")
 _ORDER = re.compile(rf"(?:go|move) {_ACTION}")
 _NOT_BUT = re.compile(rf"^not |\bshould not (?:go|move) {_ACTION},? but $")
 _STANDS_STILL = re.compile(r"\W*(?:stay|wait|stop|noop|no move|nowhere|do nothing|stand still)\b")
@@ -209,7 +210,7 @@ class MoveReader:
         self, sentence: Sentence, before: str, clause: str, after: str, in_field: bool
     ) -> Weight | None:
         """How plainly the action between `clause` and `after` is chosen, if it is."""
-        if phrases.LATER.search(before) or phrases.DELAYED.match(after):
+        if phrases.LATER.search(_FOR_NOW.split(before)[-1]) or phrases.DELAYED.match(after):
             return None
         if re.match(r" to (?:die|lose a life)\b", after):
             return None
@@ -218,7 +219,8 @@ class MoveReader:
         if NEGATION.search(clause) and not re.search(r"\bis (?:to )?(?:\w+ )?$", clause):
             return None
         if phrases.PRAISED.match(after) and phrases.SUBJECT.fullmatch(clause):
-            return None if phrases.FAINT_PRAISE.match(after) else Weight.STATED
+            runner_up = re.match(r"[\w ]{0,20}? also a ", after)
+            return None if runner_up or phrases.FAINT_PRAISE.match(after) else Weight.STATED
         if self._is_advice(before, clause):
             return Weight.STATED
         if phrases.PREDICATE.match(after):
