@@ -184,7 +184,7 @@ class _Interview:
         return said
 
     def _raw_perception(self) -> list[Task]:
-        if len(self._frame.history) < self._settings.history:
+        if 0 < len(self._frame.history) < self._settings.history:
             return []  # The raw view could not show the frame, so no answer will ever come.
         on_raw = (task for view, tasks in self._plan.rungs if view.name == RAW for task in tasks)
         return [task for task in on_raw if is_perception(task) and task.name in self._questions]

@@ -54,7 +54,7 @@ class Marking:
         roomy = stored and len(stored[1]) // 3 + len(COLOURS) <= 256
         under, palette = stored if stored and roomy else (picture, None)
         marked = self.draw(Sheet(under, palette, sight, options.scale), sight, frame)
-        note = f"{history_note(options)} Only that one is marked. " if before else ""
+        note = f"{history_note(len(before))} Only that one is marked. " if before else ""
         return Shown((*before, marked), note + self.note)
 
 

@@ -7,13 +7,17 @@ from framebench.views.view import VIEWS, CannotShowError, Shown, View, ViewOptio
 
 
 def show(frame: Frame, options: ViewOptions) -> Shown:
-    pngs = (*earlier(frame, options), frame.image)
-    return Shown(tuple(enlarge(png, options.scale) for png in pngs), history_note(options))
+    before = earlier(frame, options)
+    images = tuple(enlarge(png, options.scale) for png in (*before, frame.image))
+    return Shown(images, history_note(len(before)))
 
 
 def earlier(frame: Frame, options: ViewOptions) -> tuple[bytes, ...]:
-    """The PNGs that go before the frame's own, oldest first."""
-    if len(frame.history) < options.history:
+    """The PNGs that go before the frame's own, oldest first.
+
+    A frame of a game that keeps none is shown alone, so that one run can cover a mix of games.
+    """
+    if 0 < len(frame.history) < options.history:
         raise CannotShowError(
             f"Frame {frame.id} holds {len(frame.history)} earlier frames, "
             f"and {options.history} were asked for. Lower --history."
@@ -21,11 +25,11 @@ def earlier(frame: Frame, options: ViewOptions) -> tuple[bytes, ...]:
     return frame.history[len(frame.history) - options.history :]
 
 
-def history_note(options: ViewOptions) -> str:
-    if not options.history:
+def history_note(earlier_frames: int) -> str:
+    if not earlier_frames:
         return ""
     return (
-        f"The {options.history + 1} pictures were taken moments apart, oldest first. "
+        f"The {earlier_frames + 1} pictures were taken moments apart, oldest first. "
         "Answer about the last one."
     )
 

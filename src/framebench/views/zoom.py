@@ -18,7 +18,7 @@ def show(frame: Frame, options: ViewOptions) -> Shown:
     pictures = [*map(decode, earlier(frame, options)), frame.picture()]
     scale = options.scale * MAGNIFICATION
     images = tuple(encode_png(crop(picture, player), scale) for picture in pictures)
-    return Shown(images, f"{history_note(options)} {NOTE}".strip())
+    return Shown(images, f"{history_note(len(pictures) - 1)} {NOTE}".strip())
 
 
 def crop(picture: Picture, player: GameObject) -> Picture:

@@ -46,3 +46,16 @@ def test_what_does_not_apply_is_refused(game, flags, message):
     folder = small_set(game, frames=4).folder
     done = command("eval", "--model", "oracle", "--dataset", folder, *flags.split())
     assert (done.status, message in done.err) == (2, True)
+
+
+def test_history_in_a_mixed_set_leaves_no_game_out():
+    shown = set()
+
+    def model(prompt, images):
+        shown.add(("Frogger" in prompt, len(images), "2 pictures" in prompt))
+        return "The player is in the top left."
+
+    dataset = small_set("ms-pacman,frogger", frames=2)
+    summary = framebench.diagnose(model, dataset, tasks="move", history=1).summary
+    assert {summary.score("move", view).replies for view in ("raw", "zoom", "own-words")} == {2}
+    assert {one for one in shown if one[1]} == {(True, 2, True), (False, 1, False)}
