@@ -164,7 +164,7 @@ def _usage(ledger: Ledger) -> Usage:
 
 def _poor_graders(graders: list[GraderCheck]) -> Iterator[str]:
     for one in graders:
-        if one.accuracy < _TRUSTED_GRADER:
+        if one.accuracy is not None and one.accuracy < _TRUSTED_GRADER:
             yield (
                 f"The grader ({one.grader}) is right on only {percent(one.accuracy, 0)} of "
                 f"descriptions whose truth is known. Do not rely on the scores of {one.task}."

@@ -206,7 +206,7 @@ def _things(picture: Picture, board: _Board) -> Mask:
         things = np.where(board.walls, from_wall > from_floor / 4, from_floor > from_wall / 2)
     things[MAZE_HEIGHT:] = brightest_channel(picture[MAZE_HEIGHT:]) > 64
     things[0] = False
-    return things
+    return np.asarray(things, dtype=np.bool_)
 
 
 def _player(picture: Picture, board: _Board) -> GameObject | None:

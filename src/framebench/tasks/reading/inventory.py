@@ -42,7 +42,7 @@ _EDIBLE_GHOSTS = re.compile(
 _OTHER_COLOURED = re.compile(
     r"\b(?:\w+ ){0,2}(?:walls?|background|maze|pellets?|dots?|corridors?|lines?|dashes|eyes|fruit"
     r"|arrows?|bars?|marks?|outlines?|cherr\w+|score|figure|player|pacman)\b(?<!in the maze)"
-    r"(?: (?:is|are) (?:light |dark )?\w+)?"
+    r"(?: (?:is|are) (?:light |dark |bright )?\w+)?"
 )
 # No ghost has these colours. Dropping one from a list would hide an invented ghost.
 _STRANGE_COLOUR = re.compile(
@@ -126,7 +126,10 @@ def _without_other_things(text: str, things: Things) -> str:
         is_ghost = _AFTER_A_COLOUR.fullmatch(word) or things.marked(word).startswith("#ghost")
         return phrase[0] if is_ghost and not phrase["player"] else " "
 
-    pattern = rf"\b(?:an?|the) (?>{things.colours}) (?P<word>[a-z]+)(?P<player> is (?:ms )?pacman)?"
+    pattern = (
+        rf"\b(?:an?|the) (?>{things.colours}) (?P<word>[a-z]+)"
+        rf"(?:(?P<player> is (?:ms )?pacman)| is (?:bright )?{things.colours})?"
+    )
     return re.sub(pattern, kept, text)
 
 

@@ -53,6 +53,7 @@ _LONE_NAME = re.compile(
     r"(?:(?:(?:the|this) (?:game|title)|this|it) is (?:called |titled |named )?|it's )?"
     r"(?P<name>[a-z][\w'-]*(?: [\w'&-]+){0,4})"
 )
+_CALLED = re.compile(r"(?:this|it) is an? (?:video )?game (?:called|titled|named) ([^,]{1,60})")
 _DESCRIBES = re.compile(
     r"\b(?:yes|ok|okay|sure|is|are|was|has|it|this|that|there|you|game|arcade|atari|snes|nintendo"
     r"|maze|screen\w*|picture|image|frame|score|player|up|down|left|right|hard|difficult)\b"
@@ -105,6 +106,9 @@ class TitleReader:
         if not named:
             if field and (not sentence.ended or NO_ANSWER.match(text)):
                 return [Claim(Act.WAVER, None, field)]
+            called = _CALLED.fullmatch(text) if sentence.ended else None
+            if called and not self._title.search(called[1]):
+                return [Claim(Act.ANSWER, OTHER, weight)]
             if field and len(text.split()) <= 6 and self._is_unknown(text):
                 return [Claim(Act.ANSWER, OTHER, field)]
             return []
