@@ -305,3 +305,10 @@ def test_a_rested_replica_gets_one_trial_and_then_its_share_again():
         replicas.answered(0)
     with replicas.pick(0) as first, replicas.pick(0) as second:
         assert (resting, trial, meanwhile, first, second) == (1, 0, 1, 0, 0)
+
+
+def test_a_byte_order_mark_and_counts_with_a_point_are_read(provider):
+    model = served("openai", provider.url)
+    body = '{"choices": [{"message": {"content": "up"}}], "usage": {"prompt_tokens": 9.0}}'
+    reply = model.reply_in(body.encode("utf-8-sig"), model.servers[0])
+    assert (reply.text, reply.usage) == ("up", Usage(9))

@@ -209,3 +209,10 @@ def test_a_judge_at_the_models_server_gets_its_key(provider, monkeypatch):
     flags = ("--tasks", "atari-gpt", "--limit", 1, "--api-key-env", "MY_KEY")
     assert ask(provider, *flags, "--judge", "openai:judge").status == 0
     assert provider.calls[-1].body["model"] == "judge"
+
+
+def test_served_paths_that_end_alike_are_different_models(provider):
+    first, second = (("--model", f"openai:/data/{run}/checkpoint-500") for run in "ab")
+    ask(provider, *MOVES, *first, "--out", "run")
+    assert "a different run" in ask(provider, *MOVES, *second, "--out", "run").err
+    assert "/data/" not in Path("run/run.json").read_text()

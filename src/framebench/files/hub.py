@@ -67,8 +67,8 @@ class Snapshot:
 
         if name not in self.sizes:
             raise InputError(
-                f"{Address(self.repo)} has no {name}, so framebench did not publish it or it was "
-                "changed since. Check the name and the revision."
+                f"{Address(self.repo)} has no {name}. Check the name and the revision, and that "
+                "framebench published it as what this command takes: a dataset, or a run."
             )
         if self.sizes[name] > limit:
             raise InputError(f"{name} of {self.repo} is over the limit of {limit >> 20} MiB.")

@@ -38,12 +38,16 @@ _LIBRARIES = {
 
 
 def model_record(name: str, info: ModelInfo) -> ModelRecord:
+    settings = dict(info.settings)
+    if public_name(info.id) != info.id:
+        # vLLM names a model by its path, and many paths end in the same `checkpoint-500`.
+        settings["path_digest"] = hashlib.sha256(info.id.encode()).hexdigest()[:12]
     return ModelRecord(
         name=public_name(name),
         backend=info.backend,
         id=public_name(info.id),
         revision=info.revision,
-        settings=dict(info.settings),
+        settings=settings,
         notes=tuple(map(scrubbed, info.notes)),
     )
 

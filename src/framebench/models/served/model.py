@@ -110,7 +110,7 @@ class ServedModel(ABC):
         """The reply in a response, raw or parsed, or a `NoReplyError` that says what came."""
         try:
             if isinstance(response, bytes):
-                response = response.decode(errors="replace")
+                response = response.decode("utf-8-sig", errors="replace")
                 response = json.loads(response)
             reply = self.read(response)
             return replace(reply, text=_clean(reply.text, server))
@@ -218,7 +218,7 @@ def count(numbers: object, *path: str) -> int:
     """A token count from a response. Servers leave them out or send null."""
     for key in path:
         numbers = numbers.get(key) if isinstance(numbers, Mapping) else None
-    return numbers if type(numbers) is int and 0 <= numbers < 1 << 40 else 0
+    return int(numbers) if isinstance(numbers, int | float) and 0 <= numbers < 1 << 40 else 0
 
 
 def _clean(text: str, server: Server) -> str:
