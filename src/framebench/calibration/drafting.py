@@ -1,6 +1,6 @@
 """The experiments in order, each building on what the last one confirmed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -11,13 +11,13 @@ from framebench.calibration.findings import Finding, named, sprite_evidence
 from framebench.calibration.ghosts import find_ghosts
 from framebench.calibration.grid import find_pellets, power_finding
 from framebench.calibration.pixels import Codes, to_hex
-from framebench.calibration.rig import Rig
+from framebench.calibration.rig import Rig, places
 from framebench.calibration.scrolling import LAGS, Lens, find_lens
 from framebench.calibration.sprites import Coordinate, Mover, find_coordinates, pair_up
 from framebench.calibration.stage import Stage
 from framebench.calibration.starting import TAPS, Start, starts
-from framebench.calibration.tour import LEG, Tour, take_tour
-from framebench.calibration.variables import AXES, gliding, is_steered, steering
+from framebench.calibration.tour import LEG, Tour, Whereabouts, take_tour
+from framebench.calibration.variables import AXES, gliding, guess_whereabouts, is_steered, steering
 from framebench.emulators.libretro import Snes
 from framebench.games.snes.profile import FORMAT_VERSION, Probe, Profile, Sprite
 
@@ -37,15 +37,12 @@ class Draft:
 def draft_profile(rig: Rig, *, saved: bool, progress: Callable[[float], None]) -> Draft:
     """`saved`: the console is at a state of the user's, not at power-on."""
     blank = Profile(format=FORMAT_VERSION, title=rig.title, rom=rig.emulator.rom_hash)
-    said = (
-        f"the stick steered nothing smoothly, after {TAPS} taps of {' or '.join(sorted(set(rig.buttons)))} "
-        "to get past menus"
-    )
+    buttons = " or ".join(sorted(set(rig.buttons)))
+    said = f"the stick steered nothing smoothly, even after {TAPS} taps of {buttons}"
     if isinstance(rig.emulator, Snes):
         said += ". Give --state, saved during play"
-    in_play = (start for start in starts(rig, saved=saved) if _is_play(rig, start))
-    for start in islice(in_play, _MOST_TOURS):
-        tour = take_tour(rig, start.state, rig.legs, lambda share: progress(0.5 * share))
+    for start, whereabouts in islice(_games(rig, saved), _MOST_TOURS):
+        tour = take_tour(rig, start.state, rig.legs, whereabouts, lambda share: progress(share / 2))
         if tour is None:
             continue
         variables = gliding(tour)
@@ -55,8 +52,11 @@ def draft_profile(rig: Rig, *, saved: bool, progress: Callable[[float], None]) -
         )
         tapped = len(start.presses) > 1 and not saved and isinstance(rig.emulator, Snes)
         begun = blank.model_copy(update={"start": start.presses if tapped else ()})
+        stage = _stage(rig, tour, lens, coordinates) if lens.camera else None
+        if stage:
+            camera += [_fixed(stage, axis) for axis in lens.fixed_axes]
         known = [_way_in(start, saved), *camera]
-        if lens.camera and (stage := _stage(rig, tour, lens, coordinates)):
+        if stage and all(finding.found for finding in camera):
             return _complete(Draft(begun, known, stage), stage, progress)
         if coordinates:
             return _unplaced(begun, tour, coordinates, known)
@@ -80,12 +80,20 @@ def _untried(*more: str) -> list[Finding]:
     return [Finding(subject, False, said) for subject in (*more, "lag", "ghosts", "pellets")]
 
 
-def _is_play(rig: Rig, start: Start) -> bool:
-    """Whether the stick steers a number smoothly, which a menu's cursor does not."""
-    tour = take_tour(rig, start.state, _SCOUTING_LEGS)
-    return tour is not None and any(
-        is_steered(tour, variable, axis) for variable in gliding(tour) for axis in (0, 1)
-    )
+def _games(rig: Rig, saved: bool) -> Iterator[tuple[Start, Whereabouts]]:
+    """The starts that a short walk shows to be play, and not a menu."""
+    for start in starts(rig, saved=saved):
+        walk = take_tour(rig, start.state, _SCOUTING_LEGS)
+        if walk and (whereabouts := guess_whereabouts(walk)):
+            yield start, whereabouts
+
+
+def _fixed(stage: Stage, axis: int) -> Finding:
+    """Test an axis along which the tour saw no scrolling."""
+    said = f"it did not scroll this way in {len(stage.tour) - 1:,} frames of walking"
+    if stage.scrolls_at_edge(axis):
+        return Finding(f"camera {AXES[axis]}", False, f"{said}, but did with her put at an edge")
+    return Finding(f"camera {AXES[axis]}", True, f"fixed: {said}, nor with her put at each edge")
 
 
 def _obeys(tour: Tour, coordinate: Coordinate) -> int:
@@ -106,13 +114,16 @@ def _stage(rig: Rig, tour: Tour, lens: Lens, coordinates: Sequence[Coordinate]) 
     player = max(movers, key=obedience, default=None)
     if player is None or not obedience(player):
         return None
-    return Stage(rig, tour, lens, lag, player, [mover for mover in movers if mover is not player])
+    used = {at for mover in movers for at in places(mover.sprite.x) + places(mover.sprite.y)}
+    unpaired = [c.variable.value for c in coordinates if c.variable.value.address not in used]
+    others = [mover for mover in movers if mover is not player]
+    return Stage(rig, tour, lens, lag, player, others, unpaired)
 
 
 def _unplaced(
     profile: Profile, tour: Tour, coordinates: Sequence[Coordinate], known: list[Finding]
 ) -> Draft:
-    """Her x and y without a camera, which is enough for open directions, or as much as was found."""
+    """Her x and y without a camera, which is enough for open directions, or what was found."""
     values, parts = [], []
     for axis, name in enumerate(AXES):
         hers = [c for c in coordinates if c.axis == axis and _obeys(tour, c)]
@@ -127,7 +138,7 @@ def _unplaced(
     findings = [Finding("player", len(values) == len(AXES), "; ".join(parts))]
     if len(values) == len(AXES):
         profile = profile.model_copy(update={"player": Sprite(x=values[0], y=values[1])})
-        said = "her numbers, less the camera's, did not predict where she was drawn"
+        said = "no confirmed camera makes her numbers predict where she is drawn"
         findings.append(Finding("her place in the picture", False, said))
     last = tour.legs[-1].pictures[LEG]
     return Draft(profile, [*findings, *known, *_untried()], last_seen=last)
@@ -175,8 +186,8 @@ def _lag(stage: Stage) -> Finding:
     rival = min(miss for lag, miss in misses.items() if lag != stage.lag)
     soonest = min(sighting.frame for mover in movers for sighting in mover.sightings)
     said = (
-        f"{stage.lag}: sprites lay {misses[stage.lag]:.1f} pixels from RAM's places on average, and "
-        f"{rival:.1f} at the next best lag; a write first showed on frame {soonest}"
+        f"{stage.lag}: sprites lay {misses[stage.lag]:.1f} pixels from RAM's places on average, "
+        f"and {rival:.1f} at the next best lag; a write first showed on frame {soonest}"
     )
     camera = stage.lens.camera
     if camera and (camera.x or camera.y) and stage.lens.lag != stage.lag:

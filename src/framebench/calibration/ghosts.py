@@ -35,13 +35,9 @@ def find_ghosts(stage: Stage, pellets: Pellets | None) -> Ghosts:
         for mover, state in zip(stage.others, catches, strict=True)
         if deaths and not state
     ]
-    strays = stage.strays()
-    if not chosen or strays > _MOST_STRAYS or len(chosen) > _MOST_GHOSTS:
-        said = "no other sprite followed a write to RAM"
-        if chosen:
-            findings += [Finding("other sprite", True, _where(stage, mover)) for mover in chosen]
-            said = f"left out as incomplete: something unexplained moved in {strays} places"
-        return Ghosts(None, [*findings, Finding("ghosts", False, said)], deaths)
+    if doubt := _doubt(stage, chosen):
+        findings += [Finding("other sprite", True, _where(stage, mover)) for mover in chosen]
+        return Ghosts(None, [*findings, Finding("ghosts", False, doubt)], deaths)
     moods = find_moods(stage, chosen, pellets)
     ghosts = tuple(map(_ghost, [stage] * len(chosen), chosen, _names(stage, chosen), moods))
     role = "put on her, it caught her" if deaths else "it roams, but was NOT seen to catch her"
@@ -54,6 +50,20 @@ def find_ghosts(stage: Stage, pellets: Pellets | None) -> Ghosts:
         for ghost, mover in zip(ghosts, chosen, strict=True)
     ]
     return Ghosts(ghosts, [*findings, *(_state(ghosts, key) for key in ("edible", "eyes"))], deaths)
+
+
+def _doubt(stage: Stage, ghosts: Sequence[Mover]) -> str | None:
+    """Why these may not be all the ghosts. A list that lacks one would give wrong labels."""
+    if stage.unpaired:
+        where = ", ".join(map(named, stage.unpaired[:4]))
+        return f"left out as incomplete: a sprite follows {where}, which fits no x and y pair"
+    if not ghosts:
+        return "no other sprite followed a write to RAM"
+    if len(ghosts) > _MOST_GHOSTS:
+        return f"there are {len(ghosts)}, and a profile holds {_MOST_GHOSTS}"
+    if (strays := stage.strays()) > _MOST_STRAYS:
+        return f"left out as incomplete: something unexplained moved in {strays} places"
+    return None
 
 
 def _where(stage: Stage, mover: Mover) -> str:

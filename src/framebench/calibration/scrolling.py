@@ -28,6 +28,11 @@ class Lens(NamedTuple):
     lag: int
     """Of the camera alone."""
 
+    @property
+    def fixed_axes(self) -> list[int]:
+        values = (self.camera.x, self.camera.y) if self.camera else ()
+        return [axis for axis, value in enumerate(values) if value is None]
+
     def scroll(self, ram: bytes) -> tuple[float, float]:
         x, y = (self.camera.x, self.camera.y) if self.camera else (None, None)
         return (x.read(ram) if x else 0, y.read(ram) if y else 0)
@@ -54,15 +59,13 @@ def find_lens(rig: Rig, tour: Tour, variables: list[Variable]) -> tuple[Lens, li
     whole = View.model_construct(right=width, bottom=height)  # An Atari picture can be taller.
     axes = [axis for axis in (0, 1) if np.count_nonzero(tour.scrolls[:, axis]) >= _FEWEST_SCROLLS]
     if not axes:
-        said = f"fixed: the picture did not scroll in {len(tour) - 1:,} frames of walking"
-        return Lens(Camera(), whole, 0), [Finding("camera", True, said)]
+        return Lens(Camera(), whole, 0), []
     view = _view(tour, whole)
     found: dict[str, _Match] = {}
     findings = []
-    for axis, name in enumerate(AXES):
-        if axis not in axes:
-            findings.append(Finding(f"camera {name}", True, "fixed: it never scrolled this way"))
-        elif confirmed := _confirmed(rig, tour, view, axis, list(_matches(tour, variables, axis))):
+    for axis in axes:
+        name = AXES[axis]
+        if confirmed := _confirmed(rig, tour, view, axis, list(_matches(tour, variables, axis))):
             found[name], how = confirmed
             _, value, _, agreed, frames = found[name]
             said = f"{named(value)}: stepped with the picture on {agreed} of {frames} frames; {how}"
@@ -86,9 +89,8 @@ def _matches(tour: Tour, variables: list[Variable], axis: int) -> Iterator[_Matc
             agreed, frames = int(np.sum(either & (abs(steps - shown) < 1))), int(either.sum())
             if agreed >= 0.85 * frames:
                 value = variable.value.model_copy(update={"scale": scale})
-                fits.append(
-                    (abs(steps - shown).sum(), _Match(variable, value, lag, agreed, frames))
-                )
+                match = _Match(variable, value, lag, agreed, frames)
+                fits.append((abs(steps - shown).sum(), match))
         if fits:
             yield min(fits, key=lambda fit: fit[0])[1]
 

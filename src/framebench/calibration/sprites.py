@@ -21,7 +21,7 @@ from framebench.games.snes.profile import Sprite, Value
 
 _ENOUGH_SIGHTINGS = 14
 _FEWEST_SIGHTINGS = 5
-_PATIENCE = 16
+_PATIENCE = 8
 _LARGEST = 48
 _FEWEST_PIXELS = 8
 _TOLERANCE = 3
@@ -95,8 +95,7 @@ def find_coordinates(
 
 def _nudges(variable: Variable, frame: int) -> tuple[int, int]:
     """Two amounts that should each take a sprite clear of its place, but not out of the maze."""
-    pace = np.median(abs(variable.steps[variable.steps != 0]))
-    unit = 1 if pace <= 4 else 2 ** int(np.log2(pace) - 0.5)
+    unit = 1 if variable.pace <= 4 else 2 ** int(np.log2(variable.pace) - 0.5)
     low, high, now = variable.series.min(), variable.series.max(), variable.series[frame]
     nudge = unit * (32 if high - low >= 96 * unit else 16)
     if now - nudge < low:
@@ -104,28 +103,32 @@ def _nudges(variable: Variable, frame: int) -> tuple[int, int]:
     return (-nudge, -2 * nudge) if now + nudge > high else (nudge, -nudge)
 
 
-def _nudged(rig: Rig, tour: Tour, variable: Variable, number: int, by: int, skip: int = 0) -> Trial:
+def _nudged(
+    rig: Rig, tour: Tour, variable: Variable, number: int, by: int, frames: int, skip: int = 0
+) -> Trial:
     leg = tour.legs[number]
     writes = setting(variable.value, variable.series[number * LEG] + by)
-    return rig.run(leg.state, [leg.action] * rig.glance, writes, skip=skip)
+    return rig.run(leg.state, [leg.action] * frames, writes, skip=skip)
 
 
 def _lasts(rig: Rig, tour: Tour, variable: Variable) -> bool:
-    kept = 0
-    for number in tour.spread()[:4]:
+    kept, frames = 0, rig.glance // 2
+    for number in tour.spread()[:5]:
         by = _nudges(variable, number * LEG)[0]
-        end = variable.value.read(
-            _nudged(rig, tour, variable, number, by, skip=rig.glance).rams[-1]
-        )
-        gap = variable.wrapped(round(end) - variable.series[number * LEG + rig.glance] - by)
-        kept += bool(abs(gap) < abs(by) / 2)
+        end = variable.value.read(_nudged(rig, tour, variable, number, by, frames, frames).rams[-1])
+        gap = variable.wrapped(round(end) - variable.series[number * LEG + frames] - by)
+        kept += bool(abs(gap) <= abs(by) / 2)
     return kept >= 2
 
 
 def _coordinate(rig: Rig, tour: Tour, lens: Lens, variable: Variable) -> Coordinate | None:
+    # A ghost may be out of view for most of the tour. A number that never turns back is likelier
+    # to be a timer.
+    steps = variable.steps[abs(variable.steps) <= 2 * variable.pace]
+    patience = len(tour.legs) if steps.min() < 0 < steps.max() else _PATIENCE
     sightings: list[Sighting] = []
     for tried, number in enumerate(tour.spread()):
-        if len(sightings) == _ENOUGH_SIGHTINGS or tried >= _PATIENCE * (len(sightings) + 1):
+        if len(sightings) == _ENOUGH_SIGHTINGS or tried >= patience * (len(sightings) + 1):
             break
         sighting = _sight(rig, tour, lens, variable, number)
         sightings += [sighting] if sighting else []
@@ -137,9 +140,9 @@ def _coordinate(rig: Rig, tour: Tour, lens: Lens, variable: Variable) -> Coordin
 
 
 def _sight(rig: Rig, tour: Tour, lens: Lens, variable: Variable, number: int) -> Sighting | None:
-    """Write twice. What differs from the tour's own picture both times is the sprite's old place."""
+    """Write twice. What differs from the tour's picture both times is the sprite's old place."""
     nudges = _nudges(variable, number * LEG)
-    trials = [_nudged(rig, tour, variable, number, by) for by in nudges]
+    trials = [_nudged(rig, tour, variable, number, by, rig.glance) for by in nudges]
     for frame in range(1, rig.glance + 1):
         plain, ram = tour.legs[number].pictures[frame], tour.ram(number * LEG + frame - lens.lag)
         written = [lens.aligned_trial(trial, frame, ram) for trial in trials]

@@ -1,4 +1,4 @@
-"""What the later experiments start from: the tour, the camera, and the sprites with their colours."""
+"""What the later experiments start from: the tour, the camera and the sprites."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,10 +10,10 @@ import numpy as np
 from framebench.calibration.pixels import UNSEEN, Codes, differing, grown, patches, scrolled
 from framebench.calibration.rig import Rig
 from framebench.calibration.scrolling import Lens
-from framebench.calibration.sprites import Mover, box_of
+from framebench.calibration.sprites import Mover, box_of, putting
 from framebench.calibration.tour import LEG, Tour
 from framebench.games.snes.labels import Box
-from framebench.games.snes.profile import Sprite
+from framebench.games.snes.profile import Sprite, Value
 
 _FEWEST_PIXELS = 4
 
@@ -26,6 +26,8 @@ class Stage:
     lag: int
     player: Mover
     others: Sequence[Mover]
+    unpaired: Sequence[Value]
+    """Numbers that move a sprite whose other coordinate was not found."""
 
     def boxes(self, ram: bytes) -> list[Box]:
         return [box_of(mover.sprite, self.lens, ram) for mover in (self.player, *self.others)]
@@ -81,6 +83,21 @@ class Stage:
                 anywhere += 1
                 there += box.count(mask) > 0
         return there, anywhere
+
+    def scrolls_at_edge(self, axis: int) -> bool:
+        """Whether putting her near either edge of the view moves the scenery unaccountably."""
+        leg, view, ram = self.tour.legs[0], self.lens.view, self.tour.ram(0)
+        low, high = ((view.left, view.right), (view.top, view.bottom))[axis]
+        shown = self.tour.ram(LEG - self.lag)
+        for share in (0.2, 0.8):
+            place = list(self.position(ram))
+            place[axis] = self.lens.scroll(ram)[axis] + low + share * (high - low)
+            writes = putting(self.player.sprite, *place)
+            trial = self.rig.run(leg.state, [leg.action] * LEG, writes, skip=LEG - 1)
+            moved = differing(self.lens.aligned_trial(trial, LEG, shown), leg.pictures[LEG])
+            if moved.mean() > 0.04:
+                return True
+        return False
 
     def strays(self) -> int:
         """In how many places something of a sprite's size moved that no known sprite explains."""

@@ -1,5 +1,6 @@
 """One unbroken walk through the game, in one life, with the RAM of every frame."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import NamedTuple, TypeAlias
@@ -9,17 +10,20 @@ from numpy.typing import NDArray
 
 from framebench.calibration.pixels import Codes, scroll_between
 from framebench.calibration.rig import Rig, Trial, stick_is_live
-from framebench.games.scene import DIRECTIONS, OPPOSITE
+from framebench.games.scene import DIRECTIONS
 
 LEG = 20
 """Frames for which one direction is held."""
 
-_CORNERS = (("left", "down"), ("right", "up"), ("left", "up"), ("right", "down"))
-_LEGS_PER_CORNER = 9
-_FURTHEST_BACK = 8
+_CORNERS = (("left", "up"), ("right", "up"), ("right", "down"), ("left", "down"))
+_CORNERS_SOUGHT = 6
+_KEPT_PICTURES = 8
+_FURTHEST_BACK = 12
 
 Bytes: TypeAlias = NDArray[np.uint8]
 Numbers: TypeAlias = NDArray[np.int64]
+Whereabouts: TypeAlias = Callable[[bytes], tuple[int, ...]]
+"""Roughly where the player is, from RAM."""
 
 
 class Leg(NamedTuple):
@@ -83,12 +87,16 @@ class Tour:
 
 
 def take_tour(
-    rig: Rig, state: bytes, length: int, progress: Callable[[float], None] = lambda share: None
+    rig: Rig,
+    state: bytes,
+    length: int,
+    whereabouts: Whereabouts = lambda ram: (),
+    progress: Callable[[float], None] = lambda share: None,
 ) -> Tour | None:
-    """Walk towards whatever is new. When the stick goes dead, go back and try another way."""
+    """Walk to where she has been least. When the stick goes dead, go back and try another way."""
     first = rig.ram(state)
     rng = Random(0)
-    seen: set[tuple[int, int]] = set()
+    visits: Counter[tuple[int, ...]] = Counter()
     legs: list[Leg] = []
     longest: list[Leg] = []
     setbacks = 0
@@ -100,10 +108,11 @@ def take_tour(
                 progress(len(legs) / length)
             if len(legs) == length:
                 break
-            novelty = _novelty(forks, seen)
-            action = _choose(novelty, legs, rng, setbacks)
-            seen |= novelty[action]
-            legs.append(_walk(rig, state, action, forks, legs[-1] if legs else None))
+            worn = {way: visits[whereabouts(fork.rams[-1])] for way, fork in forks.items()}
+            action = _choose(worn, len(legs) / length, rng)
+            trial = rig.run(state, [action] * LEG)
+            visits.update({whereabouts(ram) for ram in trial.rams[1:]})
+            legs.append(_leg(state, action, trial, forks, legs[-1] if legs else None))
             state = rig.emulator.save()
         elif legs:
             setbacks += 1
@@ -114,35 +123,15 @@ def take_tour(
     return Tour(first, longest) if longest else None
 
 
-def _choose(
-    novelty: Mapping[str, set[tuple[int, int]]], legs: Sequence[Leg], rng: Random, setbacks: int
-) -> str:
-    """Favour what is new, and each corner in turn, so that the tour reaches the maze's edges."""
-    most = max(map(len, novelty.values())) or 1
-    corner = _CORNERS[len(legs) // _LEGS_PER_CORNER % len(_CORNERS)]
-    back = OPPOSITE[legs[-1].action] if legs else None
-
-    def appeal(way: str) -> float:
-        chance = min(1.5 + setbacks, 5) * rng.random()
-        return 2 * len(novelty[way]) / most + (way in corner) - (way == back) / 2 + chance
-
-    return max(DIRECTIONS, key=appeal)
+def _choose(worn: Mapping[str, int], share: float, rng: Random) -> str:
+    """The least worn way, leaning to each corner in turn so that the tour reaches the edges."""
+    corner = _CORNERS[int(share * _CORNERS_SOUGHT) % len(_CORNERS)]
+    return max(DIRECTIONS, key=lambda way: (way in corner) - worn[way] + 1.5 * rng.random())
 
 
-def _novelty(
-    forks: Mapping[str, Trial], seen: set[tuple[int, int]]
-) -> dict[str, set[tuple[int, int]]]:
-    """For each direction, the bytes that it sets, unlike another, to values never chosen yet."""
-    ends = np.stack([np.frombuffer(fork.rams[-1], np.uint8) for fork in forks.values()])
-    steered = np.flatnonzero((ends != ends[0]).any(axis=0))
-    return {
-        way: set(zip(steered.tolist(), end[steered].tolist(), strict=True)) - seen
-        for way, end in zip(forks, ends, strict=True)
-    }
-
-
-def _walk(rig: Rig, state: bytes, action: str, forks: Mapping[str, Trial], last: Leg | None) -> Leg:
-    trial = rig.run(state, [action] * LEG)
+def _leg(
+    state: bytes, action: str, trial: Trial, forks: Mapping[str, Trial], last: Leg | None
+) -> Leg:
     rams = np.stack([np.frombuffer(ram, np.uint8) for ram in trial.rams])
     addresses = np.flatnonzero((rams != rams[0]).any(axis=0))
     pictures = {0: last.pictures[LEG] if last else trial.pictures[1], **trial.pictures}
@@ -150,7 +139,7 @@ def _walk(rig: Rig, state: bytes, action: str, forks: Mapping[str, Trial], last:
         state,
         action,
         {way: fork.rams[-1] for way, fork in forks.items()},
-        {frame: pictures[frame] for frame in (*range(1, rig.glance + 1), LEG)},
+        {frame: pictures[frame] for frame in (*range(1, _KEPT_PICTURES + 1), LEG)},
         addresses,
         rams[1:, addresses],
         [scroll_between(pictures[frame], pictures[frame + 1]) for frame in range(LEG)],

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from framebench.calibration.rig import places
-from framebench.calibration.tour import Numbers, Tour
+from framebench.calibration.tour import Numbers, Tour, Whereabouts
 from framebench.games.snes.profile import Value
 
 AXES = ("x", "y")
@@ -27,6 +27,11 @@ class Variable:
     @cached_property
     def steps(self) -> Numbers:
         return self.wrapped(np.diff(self.series))
+
+    @cached_property
+    def pace(self) -> float:
+        """Its usual step."""
+        return float(np.median(abs(self.steps[self.steps != 0])))
 
     def wrapped(self, differences: Numbers) -> Numbers:
         """Differences between its values, taken the short way round."""
@@ -88,6 +93,22 @@ def steering(tour: Tour, variable: Variable, axis: int) -> tuple[int, int]:
 def is_steered(tour: Tour, variable: Variable, axis: int) -> bool:
     fewer, most = sorted(steering(tour, variable, axis))
     return most >= max(len(tour.legs) // 5, 3) and fewer <= most // 5
+
+
+def guess_whereabouts(tour: Tour) -> Whereabouts | None:
+    """By the numbers that the stick steers most, which is good enough to explore with.
+
+    None if it steers none smoothly, as in a menu.
+    """
+    variables, best = gliding(tour), []
+    for axis in (0, 1):
+        steered = [variable for variable in variables if is_steered(tour, variable, axis)]
+        # One that counts from the screen's edge, not the maze's, stands still as the view scrolls.
+        merit = [(max(steering(tour, v, axis)), np.count_nonzero(v.steps)) for v in steered]
+        best += [steered[merit.index(max(merit))]] if steered else []
+    if not best:
+        return None
+    return lambda ram: tuple(int(v.value.read(ram) // (4 * v.pace)) for v in best)
 
 
 def could_widen(tour: Tour, variable: Variable) -> bool:
