@@ -8,8 +8,9 @@ relatives: [Pac-Man, Jr. Pac-Man, Super Pac-Man]
 # Follows the picture in every prompt but `identify` and `atari-gpt`. It says how things look,
 # never how many there are or where.
 description: >
-  The game is Ms. Pac-Man on the Atari 2600. The player is the yellow figure. Pellets are small
-  dashes in the corridors. A ghost may be red, pink, cyan or orange, and turns blue while edible.
+  The game is Ms. Pac-Man on the Atari 2600. The player is the golden figure with a mouth; yellow
+  ones outside the maze are spare lives. Pellets are small dashes in the corridors. A ghost may be
+  red, pink, greenish cyan or orange, and turns blue while edible.
 # Added to the description, by the frame's `maze`.
 mazes:
   0: Walls and pellets are salmon, on dark blue.
@@ -21,14 +22,15 @@ mazes:
 objects:
   player:
     one: player
-    synonyms: [Ms. Pac-Man, Pac-Man, character, yellow figure, yellow circle, yellow sprite]
+    synonyms:
+      [Ms. Pac-Man, Pac-Man, character, golden figure, yellow figure, yellow circle, yellow sprite]
   ghost:
     one: ghost
     synonyms: [enemy, enemies, monster, Blinky, Pinky, Inky, Sue, Clyde]
     names:
       red: [Blinky, crimson]
       pink: [Pinky, purple, magenta, violet]
-      cyan: [Inky, teal, turquoise, aqua, light blue, green]
+      cyan: [Inky, greenish cyan, teal, turquoise, aqua, light blue, green]
       orange: [Sue, Clyde, brown, tan]
   fruit:
     one: fruit
