@@ -17,7 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "runs" / "results"
 PORT = 8737
-SMALL, LARGER = (f"--model smolvlm-{size} --max-tokens 32" for size in ("256m", "500m"))
+SMALL, LARGER = (f"--model smolvlm-{size} --max-tokens 96" for size in ("256m", "500m"))
 FEW = "--tasks open-directions,move --limit 4 --max-tokens 16"
 SERVED = f"smolvlm-256m-float32 --base-url http://127.0.0.1:{PORT}/v1 --concurrency 1 {FEW}"
 TWINS = "--dataset twins --tasks open-directions,move --limit 40"
@@ -78,7 +78,7 @@ PAGES = {
         [
             "play --model random",
             "play --model always-up --vary-start",
-            f"play {SMALL} --vary-start --rollouts 2",
+            "play --model smolvlm-256m --max-tokens 32 --vary-start --rollouts 2",
             "play --model random --protocol atari-gpt",
             f"play {LARGER} --protocol atari-gpt --turns 12 --rollouts 2",
         ],
