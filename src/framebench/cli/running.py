@@ -82,7 +82,8 @@ def run_command(command: Literal["eval", "diagnose"], args: argparse.Namespace) 
     with working(command) as progress:
         from framebench import api
 
-        options = _options(args) | {"progress": progress, "notify": say}
+        options = _options(args)
+        options.update(progress=progress, notify=say)
         if args.dry_run:
             estimate = api.estimate(args.model, args.dataset, command, **options)
         else:

@@ -43,7 +43,7 @@ def merge_card(new: str, *older: str | None) -> str:
     """
     ours = _parse(new)
     metadata, above, below = dict(ours.metadata), ours.above, ours.below
-    configs = {}
+    configs: dict[str, Any] = {}
     for theirs in (_parse(old) for old in older if old is not None):
         metadata |= _owners_metadata(ours, theirs)
         configs |= _owners_configs(theirs)

@@ -110,7 +110,8 @@ def baseline(name: str, settings: ModelSettings) -> Model:
         "random": partial(_random, settings.seed),
         "oracle": _oracle,
         "pixels": _pixels,
-    } | {f"always-{way}": partial(_always, way) for way in DIRECTIONS}
+        **{f"always-{way}": partial(_always, way) for way in DIRECTIONS},
+    }
     if name not in policies:
         actions = {action for game in GAMES.names() for action in GAMES.get(game).actions}
         policies |= {f"always-{action}": partial(_always, action) for action in actions}

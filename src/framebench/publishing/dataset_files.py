@@ -81,7 +81,7 @@ def _baselines(dataset: Dataset) -> str:
                 plain(line.task if line.metric == "correct" else f"{line.task}, {line.metric}"),
                 percent(line.chance),
                 percent(line.constant),
-                *(with_interval(found and found.score) for found in scores),
+                *(with_interval(found.score if found else None) for found in scores),
             ]
 
     header = ["task", "chance", "best constant answer", *(f"`{name}`" for name in _BASELINES)]

@@ -8,7 +8,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from framebench.models.model import ModelInfo, NoReplyError, Request
 from framebench.runs.cache import ReplyCache
@@ -191,16 +191,17 @@ class Asker:
 
 def _entry(wanted: _Wanted, sent: Sent) -> Entry:
     reply, options = sent.outcome, wanted.job.request.options
-    common = {**wanted.slot._asdict(), "key": wanted.job.key, "prompt": wanted.prompt}
+    common: dict[str, Any] = wanted.slot._asdict()
+    common |= {"key": wanted.job.key, "prompt": wanted.prompt}
     if isinstance(reply, NoReplyError):
         return Entry(**common, error=_storable(scrubbed(str(reply))[:_MAX_ERROR_CHARACTERS]))
     likelihoods = reply.log_probabilities if options else ()
     if len(likelihoods) != len(options) or not all(each < math.inf for each in likelihoods):
         return Entry(**common, error="The model gave no usable likelihood for each option.")
     too_long = len(reply.text) > MAX_REPLY_CHARACTERS
-    usage = {name: min(max(0, int(n)), _MAX_TOKENS) for name, n in reply.usage._asdict().items()}
+    common |= {name: min(max(0, int(n)), _MAX_TOKENS) for name, n in reply.usage._asdict().items()}
     return Entry(
-        **(common | usage),
+        **common,
         reply=_storable(reply.text[:MAX_REPLY_CHARACTERS]),
         finish="length" if too_long else reply.finish,
         options=options,

@@ -129,7 +129,7 @@ class BatchSender:
                 async with self._filling:
                     await self._add(job)
         results = [self._results.get(job.key) for job in jobs]
-        return [result and Sent(result, cost=self._cost(result)) for result in results]
+        return [Sent(each, cost=self._cost(each)) if each else None for each in results]
 
     def _cost(self, result: Reply | NoReplyError) -> float | None:
         if self._price is None or isinstance(result, NoReplyError):

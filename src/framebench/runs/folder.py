@@ -102,7 +102,7 @@ def identity(info: RunInfo) -> dict[str, Any]:
 def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
     return [
         f"{name} was {_brief(old.get(name))} and is now {_brief(new.get(name))}"
-        for name in old | dict(new)
+        for name in {**old, **new}
         if old.get(name) != new.get(name)
     ]
 

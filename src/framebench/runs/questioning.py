@@ -169,7 +169,7 @@ class _Interview:
 
     def _text(self, slot: Slot) -> str | None:
         entry = self._entries.get(slot)
-        return entry and reply_text(entry, self._entries)
+        return reply_text(entry, self._entries) if entry else None
 
     def _own_answers(self, repeat: int) -> dict[str, str] | None:
         """The model's readable answers on the raw frame; None while any of them is outstanding."""

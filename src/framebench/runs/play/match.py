@@ -109,7 +109,7 @@ def make_match(source: ModelSource, name: str | None, protocol: str, options: Pl
         model=model_record(model_name, model.info),
         game=game.name,
         source=machines.source(game.name),
-        state_hash=setup.state and file_digest(setup.state),
+        state_hash=file_digest(setup.state) if setup.state else None,
         protocol=protocol,
         rules=rules,
         rubric_digest=task.digest,

@@ -67,7 +67,7 @@ async def play_out(table: Table, sitting: Sitting, asker: Asker, moved: Callable
         slot = Slot(frame.id, table.task.name, table.view.name)
         entry = (await asker.ask({slot: request})).get(slot)
         if entry is None or entry.reply is None:
-            rollout.error = entry and entry.error
+            rollout.error = entry.error if entry else None
             return
         status, answer = table.task.read(entry.reply, entry.finish, table.game.name)
         sitting.move(answer if isinstance(answer, str) else None, status, entry.reply, shown_raw)
