@@ -1,6 +1,6 @@
 """From journal entries to scores. Nothing here needs a model."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 
 from framebench.dataset.frame import Frame
@@ -36,15 +36,15 @@ def reply_text(entry: Entry, entries: Mapping[Slot, Entry]) -> str | None:
 
 def read(task: Task, text: str, finish: Finish, game: str) -> Reading:
     """`task.read`, remembered for short replies: small models give the same few again and again."""
-    short = len(text) <= _SHORT_REPLY
-    return (_read_short if short else _read)(task, text, finish, game)
+    if len(text) > _SHORT_REPLY:
+        return task.read(text, finish, game)
+    # Tasks are hashable, though their protocol does not say so.
+    return _read_short(task, text, finish, game)  # type: ignore[arg-type]
 
 
-def _read(task: Task, text: str, finish: Finish, game: str) -> Reading:
+@lru_cache(maxsize=2048)
+def _read_short(task: Task, text: str, finish: Finish, game: str) -> Reading:
     return task.read(text, finish, game)
-
-
-_read_short: Callable[[Task, str, Finish, str], Reading] = lru_cache(maxsize=2048)(_read)
 
 
 def score(
