@@ -48,25 +48,28 @@ def _walks_on(stage: Stage, state: bytes) -> bool:
 
 
 def _steady(stage: Stage) -> tuple[Bytes, Mask]:
-    """The tour's first RAM, and which of its bytes never changed."""
-    steady = np.ones(stage.tour.ram_bytes, np.bool_)
-    steady[stage.tour.addresses] = False
-    return np.frombuffer(stage.tour.ram(0), np.uint8), steady
+    """The RAM midway through the tour, and which of its bytes were the same at every leg."""
+    tour = stage.tour
+    # Its first and last frames may fall just outside play.
+    rows = tour.values[LEG:-1:LEG]
+    steady = np.ones(tour.ram_bytes, np.bool_)
+    steady[tour.addresses] = (rows == rows[:1]).all(axis=0)
+    return np.frombuffer(tour.ram(len(tour.legs) // 2 * LEG), np.uint8), steady
 
 
 def find_playing(stage: Stage, deaths: Sequence[bytes]) -> tuple[Condition | None, Finding]:
     """A byte that changes whenever she is caught, and stops the game when it is written."""
-    rig, (first, candidates) = stage.rig, _steady(stage)
+    rig, (usual, candidates) = stage.rig, _steady(stage)
     rams = [np.frombuffer(rig.ram(state), np.uint8) for state in deaths]
     for ram in rams:
-        candidates &= (ram != first) & (ram == rams[0])
+        candidates &= (ram != usual) & (ram == rams[0])
     legs = [stage.tour.legs[number] for number in stage.tour.spread()[:2]]
     for address in np.flatnonzero(candidates)[: _MOST_CANDIDATES * bool(rams)].tolist():
         writes = {address: int(rams[0][address])}
         if not any(stick_is_live(rig.forks(leg.state, writes)) for leg in legs):
-            playing = Condition(address=address, values=(int(first[address]),))
+            playing = Condition(address=address, values=(int(usual[address]),))
             said = (
-                f"{named(playing)} is {first[address]} until she is caught; "
+                f"{named(playing)} is {usual[address]} until she is caught; "
                 f"writing {writes[address]} there stopped the stick for {FORK} frames"
             )
             return playing, Finding("playing", True, said)
@@ -75,22 +78,22 @@ def find_playing(stage: Stage, deaths: Sequence[bytes]) -> tuple[Condition | Non
 
 def find_lives(stage: Stage, deaths: Sequence[bytes]) -> tuple[Value | None, Finding]:
     """A small count that falls by one when she is caught, and that the picture shows."""
-    rig, (first, candidates) = stage.rig, _steady(stage)
+    rig, (usual, candidates) = stage.rig, _steady(stage)
     if deaths:
         state = deaths[0]
         for _ in range(_LONGEST_DEATH // (3 * LEG)):
             if not stick_is_live(rig.forks(state)):
                 state = rig.after(state, ["noop"] * 3 * LEG)
-        candidates &= (np.frombuffer(rig.ram(state), np.uint8) == first - 1) & (first < 10)
+        candidates &= (np.frombuffer(rig.ram(state), np.uint8) == usual - 1) & (usual < 10)
         found = [
             address
-            for address in np.flatnonzero(candidates & (first > 0))[:_MOST_CANDIDATES].tolist()
-            if _is_shown(stage, address, int(first[address]))
+            for address in np.flatnonzero(candidates & (usual > 0))[:_MOST_CANDIDATES].tolist()
+            if _is_shown(stage, address, int(usual[address]))
         ]
         if len(found) == 1:
             lives = Value(address=found[0])
             said = (
-                f"{named(lives)} fell from {first[found[0]]} by one when she was caught; "
+                f"{named(lives)} fell from {usual[found[0]]} by one when she was caught; "
                 "writing it changed the picture but moved no sprite"
             )
             return lives, Finding("lives", True, said)

@@ -154,7 +154,7 @@ def _complete(draft: Draft, stage: Stage, progress: Callable[[float], None]) -> 
     progress(0.95)
     playing, found_playing = find_playing(stage, ghosts.deaths)
     lives, found_lives = find_lives(stage, ghosts.deaths)
-    parts = {
+    parts: dict[str, object] = {
         "lag": stage.lag,
         "camera": stage.lens.camera,
         "player": player,
@@ -197,8 +197,9 @@ def _lag(stage: Stage) -> Finding:
 
 
 def _probe(stage: Stage, cell: float) -> Probe:
-    """Long enough for her to cover three quarters of a cell."""
+    """Long enough for three quarters of a cell, and with slack only if she cuts corners."""
     x, y = (abs(c.variable.steps * c.scale) for c in (stage.player.x, stage.player.y))
     steps = np.minimum(np.maximum(x, y), 8)
     speed = np.quantile(np.convolve(steps, np.ones(12) / 12, "valid"), 0.75)
-    return Probe(frames=int(np.clip(round(0.75 * cell / max(speed, 0.1)), 2, 60)))
+    frames = int(np.clip(round(0.75 * cell / max(speed, 0.1)), 2, 60))
+    return Probe(frames=frames) if np.any((x > 0) & (y > 0)) else Probe(frames=frames, slack=0)

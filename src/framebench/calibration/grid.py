@@ -82,7 +82,7 @@ def _table(stage: Stage, lattice: Lattice) -> tuple[Pellets | None, str]:
         return None, f"a table near 0x{dot.meal.address:04X} fits what she ate, but {tally}"
     missed = {look.cell for look in looks if look.drawn == "pellet"} - {k.cell for k in inside}
     rows, columns = _with_border(stage, lattice, looks, rows, columns, {*pellet, *power})
-    first = lattice.index(rows[0], columns[0])
+    first = lattice.position(rows[0], columns[0])
     if lattice.packing != "bytes" and first % 8:
         # A profile's table starts on a whole byte, so take in the columns that come before.
         extra = first % 8 // lattice.cell_step
@@ -181,7 +181,7 @@ def _with_border(
     """Take in the ring of cells round the pellets, where tunnels end, if the table has room."""
     wider = range(rows[0] - 1, rows.stop + 1), range(columns[0] - 1, columns.stop + 1)
     ring = set(product(*wider)) - set(product(rows, columns))
-    distinct = len({lattice.index(*cell) for cell in product(*wider)})
+    distinct = len({lattice.position(*cell) for cell in product(*wider)})
     if (
         distinct == len(wider[0]) * len(wider[1])
         and max(map(len, wider)) <= _LONGEST_SIDE

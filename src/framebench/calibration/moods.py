@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from framebench.games.snes.labels import Box
 from framebench.games.snes.profile import Condition
 
 _APART = 40
+_MOST_FEASTS = 24
 _MOST_CANDIDATES = 80
 _WAITS = (4, 90)
 """Some games stand still for a while when a ghost is eaten."""
@@ -37,7 +39,7 @@ class _Glimpse(NamedTuple):
 
 def find_moods(stage: Stage, ghosts: Sequence[Mover], pellets: Pellets | None) -> list[Moods]:
     moods = [Moods() for _ in ghosts]
-    for calm, fed in _feasts(stage, pellets):
+    for calm, fed in islice(_feasts(stage, pellets), _MOST_FEASTS):
         later: list[bytes] = []
         for number, ghost in enumerate(ghosts):
             usual = stage.colour(ghost)
@@ -48,18 +50,28 @@ def find_moods(stage: Stage, ghosts: Sequence[Mover], pellets: Pellets | None) -
                 moods[number] = _moods(stage, ghost, [calm, fed, *later], switch)
         if all(mood.edible for mood in moods):
             break
-    return moods
+    return [_pooled(mood, moods) for mood in moods]
+
+
+def _pooled(mood: Moods, moods: Sequence[Moods]) -> Moods:
+    """Ghosts that turn one colour share the rest, since one may be eaten before it blinks."""
+    alike = (c for other in moods if other.colours[:1] == mood.colours[:1] for c in other.colours)
+    return mood._replace(colours=tuple(dict.fromkeys(alike)))
 
 
 def _feasts(stage: Stage, pellets: Pellets | None) -> Iterator[tuple[bytes, bytes]]:
     """Pairs of states that differ only in whether the pellet that she just ate was a power one."""
     if not pellets or not pellets.grid.power:
         return
-    for dot in sorted(pellets.lattice.dots, key=lambda dot: -dot.meal.frame)[::2]:
-        number, frames = divmod(dot.meal.frame - 1, LEG)
-        state, actions = stage.tour.legs[number].state, stage.tour.actions(number, frames + 3)
-        fed = stage.rig.after(state, actions, {dot.meal.address: pellets.grid.power[0]})
-        yield stage.rig.after(state, actions), fed
+    tour, grid = stage.tour, pellets.grid
+    cells = tour.addresses[(tour.addresses >= grid.address) & (tour.addresses < grid.end)].tolist()
+    for number in tour.spread():
+        before, after = tour.ram(number * LEG), tour.ram((number + 1) * LEG - 2)
+        eaten = [at for at in cells if before[at] in grid.pellet and after[at] != before[at]]
+        if eaten:
+            state, actions = tour.legs[number].state, tour.actions(number, LEG)
+            fed = stage.rig.after(state, actions, {eaten[0]: grid.power[0]})
+            yield stage.rig.after(state, actions), fed
 
 
 def _aftermath(stage: Stage, state: bytes) -> Iterator[bytes]:

@@ -54,14 +54,15 @@ class Lattice(NamedTuple):
     dots: list[Dot]
     """Those that it fits."""
 
-    def index(self, row: int, column: int) -> int:
+    def position(self, row: int, column: int) -> int:
+        """Which byte, or bit, of RAM holds a cell."""
         return self.base + row * self.row_step + column * self.cell_step
 
     def place(self, row: int, column: int) -> tuple[float, float]:
         return self.origin[0] + column * self.pitch[0], self.origin[1] + row * self.pitch[1]
 
     def read(self, ram: bytes, row: int, column: int) -> int | None:
-        index = self.index(row, column)
+        index = self.position(row, column)
         address = index if self.packing == "bytes" else index // 8
         if not 0 <= address < len(ram):
             return None

@@ -97,7 +97,7 @@ def open_rig(rom: str | Path, state: Path | None, core: str | None) -> Rig:
             raise InputError("--state and --core are for SNES ROMs. Leave them out.")
         atari = Atari(name)
         atari.reset()
-        return Rig(atari, name, ("fire",), legs=160, glance=8)
+        return Rig(atari, name, ("fire",), legs=110, glance=8)
     snes = Snes(read_rom(path), core)
     if state is not None:
         snes.restore(read_state(state))

@@ -113,7 +113,7 @@ def _confirmed(
 
 def _explains(before: Codes, after: Codes, axis: int, distance: float, view: View) -> bool:
     """Whether scrolling by `distance` accounts for most of the difference between two pictures."""
-    moved = scrolled(before, *((distance, 0), (0, distance))[axis], view)
+    moved = scrolled(before, distance * (1 - axis), distance * axis, view)
     unexplained = np.count_nonzero(differing(moved, after))
     return bool(unexplained < 0.5 * np.count_nonzero((before != after) & (moved != UNSEEN)))
 

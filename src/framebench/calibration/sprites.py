@@ -19,7 +19,7 @@ from framebench.calibration.variables import SCALES, Variable, could_widen, wide
 from framebench.games.snes.labels import Box
 from framebench.games.snes.profile import Sprite, Value
 
-_ENOUGH_SIGHTINGS = 14
+_ENOUGH_SIGHTINGS = 12
 _FEWEST_SIGHTINGS = 5
 _PATIENCE = 8
 _LARGEST = 48

@@ -63,6 +63,14 @@ def test_what_ram_lists_but_the_picture_lacks_is_not_visible():
     assert "player" in scene.unsettled
 
 
+def test_a_ghost_in_colours_that_the_profile_lacks_is_unsettled():
+    ram, picture, _ = shown(ghosts={"red": ghost((15, 5), "right")})
+    assert read_scene(PROFILE, ram, picture).unsettled == ()
+    red = PROFILE.ghosts[0].model_copy(update={"colours": ("00ff00",)})
+    partial = PROFILE.model_copy(update={"ghosts": (red, *PROFILE.ghosts[1:])})
+    assert read_scene(partial, ram, picture).unsettled == ("others",)
+
+
 def test_ram_from_the_picture_s_own_moment_is_put_back():
     ram, picture, late = shown((11, 7), "right", after=20, ghosts={"red": ghost((7, 5), "right")})
     true = read_scene(PROFILE, ram, picture)
