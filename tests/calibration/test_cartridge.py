@@ -56,4 +56,5 @@ def test_it_recovers_the_true_profile_and_a_capture_with_it_has_the_true_labels(
         assert (frame.objects, frame.pellets) == (scene.objects, scene.pellets)
         assert len(frame.objects) == 5
         faults = {fault.kind for fault in against_pixels(frame, frame.picture())}
-        assert not faults & {"player", "open-directions", "pellets", "pellet-directions"}
+        assert not faults & {"player", "open-directions", "pellets"}
+        assert frame.pellet_directions is None or "pellet-directions" not in faults

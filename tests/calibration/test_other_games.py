@@ -1,11 +1,14 @@
 """Games that share no code with the cartridge."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from ale_py import roms
 
 import framebench
+from framebench.calibration.drafting import draft_profile
+from framebench.calibration.rig import open_rig
 from framebench.emulators.ale import Atari
 from framebench.games.snes.profile import load_profile
 from tests.support.cartridge import core
@@ -57,3 +60,14 @@ def test_a_toy_without_food_or_danger_is_reported_as_it_is():
     assert (draft.pellets, draft.lives, draft.playing) == (None, None, None)
     assert "NOT seen to catch her" in " ".join(result.as_text().split())
     assert "# pellets: NOT FOUND" in Path("toy.yaml").read_text()
+
+
+def test_a_camera_that_a_short_tour_never_moved_is_not_called_fixed(monkeypatch):
+    core("snes9x")
+    # It scrolls only when she is below her start.
+    monkeypatch.setattr("framebench.calibration.tour.DIRECTIONS", ("up", "left", "right"))
+    monkeypatch.setattr("framebench.calibration.drafting._MOST_ROUTES", 1)
+    rig = replace(open_rig(TOY, None, None), legs=10)
+    draft = draft_profile(rig, saved=False, progress=lambda done: None)
+    assert (addresses(draft.profile.player), draft.profile.camera) == ([(0x200, 0x202)], None)
+    assert "did with her put at an edge" in " ".join(map(str, draft.findings))

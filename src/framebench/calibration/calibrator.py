@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from framebench.calibration.drafting import draft_profile
+from framebench.calibration.drafting import PHASES, draft_profile
 from framebench.calibration.evidence import draw_evidence
 from framebench.calibration.findings import Finding
 from framebench.calibration.rig import open_rig
@@ -69,7 +69,7 @@ def calibrate(
     draft = draft_profile(
         rig,
         saved=state is not None,
-        progress=lambda share: progress(round(share * _STEPS), _STEPS) if progress else None,
+        progress=lambda done: progress(round(done / PHASES * _STEPS), _STEPS) if progress else None,
     )
     findings = tuple(draft.findings)
     notes = ["Drafted by `framebench calibrate`.", *_lines(findings)]

@@ -22,7 +22,12 @@ from framebench.emulators.libretro import Snes
 from framebench.games.snes.profile import FORMAT_VERSION, Probe, Profile, Sprite
 
 _SCOUTING_LEGS = 14
-_MOST_TOURS = 3
+PHASES = 3
+"""Progress is counted in these: the tour, the sprites, and the rest."""
+
+_MOST_STARTS = 3
+_MOST_ROUTES = 2
+_WORST_MISS = 1.5
 
 
 @dataclass(frozen=True)
@@ -41,28 +46,43 @@ def draft_profile(rig: Rig, *, saved: bool, progress: Callable[[float], None]) -
     said = f"the stick steered nothing smoothly, even after {TAPS} taps of {buttons}"
     if isinstance(rig.emulator, Snes):
         said += ". Give --state, saved during play"
-    for start, whereabouts in islice(_games(rig, saved), _MOST_TOURS):
-        tour = take_tour(rig, start.state, rig.legs, whereabouts, lambda share: progress(share / 2))
-        if tour is None:
-            continue
-        variables = gliding(tour)
-        lens, camera = find_lens(rig, tour, variables)
-        coordinates = find_coordinates(
-            rig, tour, lens, variables, lambda share: progress(0.5 + 0.25 * share)
-        )
+    for start, whereabouts in islice(_games(rig, saved), _MOST_STARTS):
         tapped = len(start.presses) > 1 and not saved and isinstance(rig.emulator, Snes)
         begun = blank.model_copy(update={"start": start.presses if tapped else ()})
-        stage = _stage(rig, tour, lens, coordinates) if lens.camera else None
-        if stage:
-            camera += [_fixed(stage, axis) for axis in lens.fixed_axes]
-        known = [_way_in(start, saved), *camera]
-        if stage and all(finding.found for finding in camera):
-            return _complete(Draft(begun, known, stage), stage, progress)
-        if coordinates:
-            return _unplaced(begun, tour, coordinates, known)
+        drafts = []
+        for route in range(_MOST_ROUTES):
+            tour = take_tour(rig, start.state, rig.legs, whereabouts, progress, route)
+            draft = tour and _study(rig, tour, Draft(begun, [_way_in(start, saved)]), progress)
+            drafts += [draft] if draft else []
+            # Another route may scroll further, or meet a ghost that this one missed.
+            if not draft or (draft.stage and (draft.profile.ghosts or not draft.stage.others)):
+                break
+        if drafts:
+            return max(drafts, key=_worth)
         said = "no number that the stick steers moved a sprite when it was written"
     last = rig.run(rig.emulator.save(), ["noop"]).pictures[1]
     return Draft(blank, [Finding("player", False, said), *_untried("camera")], last_seen=last)
+
+
+def _study(rig: Rig, tour: Tour, begun: Draft, progress: Callable[[float], None]) -> Draft | None:
+    """None if no write moved a sprite, so that this may not have been the game at all."""
+    variables = gliding(tour)
+    lens, camera = find_lens(rig, tour, variables)
+    coordinates = find_coordinates(rig, tour, lens, variables, lambda share: progress(1 + share))
+    stage = _stage(rig, tour, lens, coordinates) if lens.camera else None
+    if stage:
+        camera += [_fixed(stage, axis) for axis in lens.fixed_axes]
+    known = [*begun.findings, *camera]
+    if stage and all(finding.found for finding in camera):
+        return _complete(Draft(begun.profile, known, stage), stage, progress)
+    return _unplaced(begun.profile, tour, coordinates, known) if coordinates else None
+
+
+def _worth(draft: Draft) -> int:
+    profile = draft.profile
+    return sum(
+        p is not None for p in (profile.player, profile.camera, profile.ghosts, profile.pellets)
+    )
 
 
 def _way_in(start: Start, saved: bool) -> Finding:
@@ -112,7 +132,7 @@ def _stage(rig: Rig, tour: Tour, lens: Lens, coordinates: Sequence[Coordinate]) 
     lag = min(LAGS, key=lambda lag: sum(mover.misses[lag] for mover in movers))
     movers = pair_up(tour, lens, coordinates, lag)
     player = max(movers, key=obedience, default=None)
-    if player is None or not obedience(player):
+    if player is None or not obedience(player) or player.misses[lag] > _WORST_MISS:
         return None
     used = {at for mover in movers for at in places(mover.sprite.x) + places(mover.sprite.y)}
     unpaired = [c.variable.value for c in coordinates if c.variable.value.address not in used]
@@ -149,9 +169,9 @@ def _complete(draft: Draft, stage: Stage, progress: Callable[[float], None]) -> 
     if (colour := stage.colour(stage.player)) is not None:
         player = player.model_copy(update={"colours": (to_hex(colour),)})
     pellets, found_pellets = find_pellets(stage)
-    progress(0.85)
+    progress(2.3)
     ghosts = find_ghosts(stage, pellets)
-    progress(0.95)
+    progress(2.9)
     playing, found_playing = find_playing(stage, ghosts.deaths)
     lives, found_lives = find_lives(stage, ghosts.deaths)
     parts: dict[str, object] = {

@@ -85,17 +85,20 @@ class Stage:
         return there, anywhere
 
     def scrolls_at_edge(self, axis: int) -> bool:
-        """Whether putting her near either edge of the view moves the scenery unaccountably."""
+        """Whether putting her towards either edge of the view moves the scenery unaccountably."""
         leg, view, ram = self.tour.legs[0], self.lens.view, self.tour.ram(0)
         low, high = ((view.left, view.right), (view.top, view.bottom))[axis]
         shown = self.tour.ram(LEG - self.lag)
-        for share in (0.2, 0.8):
+        plain = self.bare(leg.pictures[LEG], shown)
+        # Scrolling by a whole number of a maze's blocks can change little, so try several places.
+        for share in (0.2, 0.37, 0.62, 0.8):
             place = list(self.position(ram))
             place[axis] = self.lens.scroll(ram)[axis] + low + share * (high - low)
             writes = putting(self.player.sprite, *place)
             trial = self.rig.run(leg.state, [leg.action] * LEG, writes, skip=LEG - 1)
-            moved = differing(self.lens.aligned_trial(trial, LEG, shown), leg.pictures[LEG])
-            if moved.mean() > 0.04:
+            there = trial.rams[LEG - self.lag]
+            written = self.lens.aligned(self.bare(trial.pictures[LEG], there), there, shown)
+            if differing(written, plain).mean() > 0.02:
                 return True
         return False
 

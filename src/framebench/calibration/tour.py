@@ -15,7 +15,7 @@ from framebench.games.scene import DIRECTIONS
 LEG = 20
 """Frames for which one direction is held."""
 
-_CORNERS = (("left", "up"), ("right", "up"), ("right", "down"), ("left", "down"))
+_CORNERS = (("left", "up"), ("right", "down"), ("left", "down"), ("right", "up"))
 _CORNERS_SOUGHT = 6
 _KEPT_PICTURES = 8
 _FURTHEST_BACK = 12
@@ -92,10 +92,11 @@ def take_tour(
     length: int,
     whereabouts: Whereabouts = lambda ram: (),
     progress: Callable[[float], None] = lambda share: None,
+    route: int = 0,
 ) -> Tour | None:
     """Walk to where she has been least. When the stick goes dead, go back and try another way."""
     first = rig.ram(state)
-    rng = Random(0)
+    rng = Random(route)
     visits: Counter[tuple[int, ...]] = Counter()
     legs: list[Leg] = []
     longest: list[Leg] = []
@@ -109,7 +110,8 @@ def take_tour(
             if len(legs) == length:
                 break
             worn = {way: visits[whereabouts(fork.rams[-1])] for way, fork in forks.items()}
-            action = _choose(worn, len(legs) / length, rng)
+            corner = _CORNERS[(route + _CORNERS_SOUGHT * len(legs) // length) % len(_CORNERS)]
+            action = _choose(worn, corner, rng)
             trial = rig.run(state, [action] * LEG)
             visits.update({whereabouts(ram) for ram in trial.rams[1:]})
             legs.append(_leg(state, action, trial, forks, legs[-1] if legs else None))
@@ -123,9 +125,8 @@ def take_tour(
     return Tour(first, longest) if longest else None
 
 
-def _choose(worn: Mapping[str, int], share: float, rng: Random) -> str:
-    """The least worn way, leaning to each corner in turn so that the tour reaches the edges."""
-    corner = _CORNERS[int(share * _CORNERS_SOUGHT) % len(_CORNERS)]
+def _choose(worn: Mapping[str, int], corner: tuple[str, str], rng: Random) -> str:
+    """The least worn way, leaning to a corner so that the tour reaches the maze's edges."""
     return max(DIRECTIONS, key=lambda way: (way in corner) - worn[way] + 1.5 * rng.random())
 
 
