@@ -79,10 +79,8 @@ def _study(rig: Rig, tour: Tour, begun: Draft, progress: Callable[[float], None]
 
 
 def _worth(draft: Draft) -> int:
-    profile = draft.profile
-    return sum(
-        p is not None for p in (profile.player, profile.camera, profile.ghosts, profile.pellets)
-    )
+    parts = ("player", "camera", "ghosts", "pellets")
+    return sum(getattr(draft.profile, part) is not None for part in parts)
 
 
 def _way_in(start: Start, saved: bool) -> Finding:

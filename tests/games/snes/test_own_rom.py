@@ -74,7 +74,12 @@ def test_a_full_profile_agrees_with_the_maze_in_ram_and_with_the_pixels():
 
 @pytest.mark.parametrize(
     ("dx", "heading", "ways"),
-    [(0, "left", ("up", "left", "right")), (4, "left", None), (4, "right", None)],
+    [
+        (0, "left", ("up", "left", "right")),
+        (4, "left", None),
+        (4, "right", None),
+        (2, "right", None),
+    ],
 )
 def test_a_junction_a_few_pixels_ahead_or_behind_is_borderline(dx, heading, ways):
     x, y = centre((19, 5))

@@ -188,13 +188,17 @@ class OwnRom(ProfiledMachine):
         frames = self.profile.probe.frames
         for way in ways:
             with undone(self.emulator):
-                self.emulator.step(way, max(frames // 3, 1))
-                ram = self.emulator.ram()
-                for side in DIRECTIONS:
-                    if side not in (*ways, OPPOSITE[way]):
-                        verdict = moves.is_open(self.profile, ram, side, self.trace(side, frames))
-                        if verdict is not False:
-                            return True
+                # Frame by frame, since a longer step could pass over the opening.
+                for _ in range(max(frames // 3, 1)):
+                    self.emulator.step(way)
+                    ram = self.emulator.ram()
+                    verdicts = (
+                        moves.is_open(self.profile, ram, side, self.trace(side, frames))
+                        for side in DIRECTIONS
+                        if side not in (*ways, OPPOSITE[way])
+                    )
+                    if any(verdict is not False for verdict in verdicts):
+                        return True
         return False
 
     def check(self, moment: Moment) -> Iterable[Disagreement]:
