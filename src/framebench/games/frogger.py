@@ -69,7 +69,7 @@ def _strip(lane: int) -> Area:
 
 def _tapers(shape: Mask) -> bool:
     """An alligator's tail and jaws are thinner than any log's end."""
-    return shape.shape[1] > 3 and min(shape[:, :4].sum(), shape[:, -4:].sum()) <= 16
+    return bool(shape.shape[1] > 3 and min(shape[:, :4].sum(), shape[:, -4:].sum()) <= 16)
 
 
 _BAYS = Area(8, 13, 152, 27)
