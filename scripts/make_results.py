@@ -20,11 +20,11 @@ PORT = 8737
 SMALL, LARGER = (f"--model smolvlm-{size} --max-tokens 96" for size in ("256m", "500m"))
 FEW = "--tasks open-directions,move --limit 4 --max-tokens 16"
 SERVED = f"smolvlm-256m-float32 --base-url http://127.0.0.1:{PORT}/v1 --concurrency 1 {FEW}"
-TWINS = "--dataset twins --tasks open-directions,move --limit 40"
-SEVEN = "--dataset atari-7 --tasks atari-gpt --limit 28"
+TWINS = "--dataset twins --tasks open-directions,move --limit 24"
+SEVEN = "--dataset atari-7 --tasks atari-gpt --limit 21"
 RANKED = (
-    "--answers likelihood --tasks open-directions,move --limit 40 "
-    "--preprocess blind,mark-walls,mark-sham,mark-wrong,state-text"
+    "--answers likelihood --tasks open-directions,move --limit 24 "
+    "--preprocess blind,mark-walls,mark-sham,state-text"
 )
 
 PAGES = {
@@ -48,7 +48,7 @@ PAGES = {
     ),
     "smolvlm-500m": (
         "SmolVLM2-500M: diagnosis and twins",
-        [f"diagnose {LARGER} --limit 24", f"eval {LARGER} {TWINS}"],
+        [f"diagnose {LARGER} --limit 16", f"eval {LARGER} {TWINS}"],
     ),
     "likelihood": (
         "SmolVLM2-500M by likelihood",
@@ -65,12 +65,12 @@ PAGES = {
     ),
     "maze-chase": (
         "SmolVLM-256M on the cartridge",
-        [f"diagnose {SMALL} --dataset maze-chase --limit 16"],
+        [f"diagnose {SMALL} --dataset maze-chase --limit 8"],
     ),
     "atari-gpt": (
         "Atari-GPT's four categories on seven games",
         [
-            "eval --model smolvlm-500m --max-tokens 64 --dataset atari-7 --tasks atari-gpt --limit 28"
+            "eval --model smolvlm-500m --max-tokens 64 --dataset atari-7 --tasks atari-gpt --limit 21"
         ],
     ),
     "play": (
@@ -80,7 +80,7 @@ PAGES = {
             "play --model always-up --vary-start",
             "play --model smolvlm-256m --max-tokens 32 --vary-start --rollouts 2",
             "play --model random --protocol atari-gpt",
-            f"play {LARGER} --protocol atari-gpt --turns 12 --rollouts 2",
+            "play --model smolvlm-500m --max-tokens 48 --protocol atari-gpt --turns 8 --rollouts 2",
         ],
     ),
 }
