@@ -52,8 +52,9 @@ def test_a_toy_without_food_or_danger_is_reported_as_it_is():
     core("snes9x")
     result = framebench.calibrate(TOY)
     draft = load_profile("toy.yaml")
-    # Its sprite buffer at 0x0302 moves with her too, and the picture ignores her x's second byte.
-    assert (addresses(draft.player), draft.player.x.bytes) == ([(0x200, 0x202)], 1)
+    # Its sprite buffer at 0x0302 moves with her too, and the picture ignores her second bytes.
+    assert addresses(draft.player) == [(0x200, 0x202)]
+    assert (draft.player.x.bytes, draft.player.y.bytes) == (1, 1)
     assert (draft.camera.x, draft.camera.y.address, draft.lag) == (None, 0x206, 1)
     assert addresses(*draft.ghosts) == [(0x208 + n, 0x20C + n) for n in range(4)]
     assert result.missing == ["edible", "eyes", "pellets", "playing", "lives"]

@@ -86,8 +86,10 @@ def _matches(tour: Tour, variables: list[Variable], axis: int) -> Iterator[_Matc
             shown = tour.scrolls[lag:, axis]
             steps = variable.steps[: len(shown)] * scale
             either = (shown != 0) | (abs(steps) >= 1)
-            agreed, frames = int(np.sum(either & (abs(steps - shown) < 1))), int(either.sum())
-            if agreed >= 0.85 * frames:
+            close = abs(steps - shown) < 1
+            agreed, frames = int(np.sum(either & close)), int(either.sum())
+            # Steps of next to nothing are also within a pixel of a slow scroll.
+            if agreed >= 0.85 * frames and abs(steps[close]).sum() > 0.75 * abs(shown[close]).sum():
                 value = variable.value.model_copy(update={"scale": scale})
                 match = _Match(variable, value, lag, agreed, frames)
                 fits.append((abs(steps - shown).sum(), match))

@@ -135,7 +135,7 @@ def _coordinate(rig: Rig, tour: Tour, lens: Lens, variable: Variable) -> Coordin
     for (axis, scale), count in Counter((s.axis, s.scale) for s in sightings).most_common(1):
         if count >= max(_FEWEST_SIGHTINGS, 0.6 * len(sightings)):
             alike = [s for s in sightings if (s.axis, s.scale) == (axis, scale)]
-            return Coordinate(_sized(rig, tour, variable, alike), axis, scale, alike)
+            return Coordinate(_sized(rig, tour, lens, variable, alike), axis, scale, alike)
     return None
 
 
@@ -226,7 +226,9 @@ def _fit(tour: Tour, lens: Lens, x: Coordinate, y: Coordinate, lag: int | None) 
     return Mover(sprite, x, y, [s for s, ok in zip(sightings, near, strict=True) if ok], misses)
 
 
-def _sized(rig: Rig, tour: Tour, variable: Variable, sightings: Sequence[Sighting]) -> Variable:
+def _sized(
+    rig: Rig, tour: Tour, lens: Lens, variable: Variable, sightings: Sequence[Sighting]
+) -> Variable:
     """With a high byte if, and only if, changing that byte takes the sprite from its place."""
     value = variable.value
     widening = could_widen(tour, variable)
@@ -237,9 +239,12 @@ def _sized(rig: Rig, tour: Tour, variable: Variable, sightings: Sequence[Sightin
     for sighting in sightings[:3]:
         leg, window = tour.legs[sighting.leg], sighting.box.window
         writes = {high: tour.ram(sighting.leg * LEG)[high] ^ 1}
-        written = rig.run(leg.state, [leg.action] * sighting.frame, writes).pictures[sighting.frame]
+        trial = rig.run(leg.state, [leg.action] * sighting.frame, writes)
+        shown = tour.ram(sighting.leg * LEG + sighting.frame - lens.lag)
+        written = lens.aligned_trial(trial, sighting.frame, shown)[window]
+        # If the camera left with her, her old place is unseen, and she is not there.
         hers = leg.pictures[sighting.frame][window] == sighting.colour
-        gone += bool(np.mean(written[window][hers] != sighting.colour) > 0.3)
+        gone += bool(np.mean(written[hers] != sighting.colour) > 0.3)
     if gone < 2:
         return Variable(Value(address=value.address), variable.series & 0xFF)
     return widened(tour, variable) if widening else variable
