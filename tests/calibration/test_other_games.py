@@ -34,7 +34,10 @@ def test_ms_pac_man_from_a_file():
 
 
 def test_pac_man_by_name():
-    player = framebench.calibrate("Pac-Man").profile.player
+    draft = framebench.calibrate("Pac-Man").profile
+    player = draft.player
+    # The ghosts are as pink as the power pellets, and their edible blue is not their own colour.
+    assert [ghost.colours for ghost in draft.ghosts] == [()] * 4
     assert (addresses(player), player.y.scale) == ([(49, 54)], 2)
 
     atari, seen = Atari("pacman"), set()

@@ -63,14 +63,17 @@ class Stage:
         return next(own, None)
 
     def colour(self, mover: Mover) -> int | None:
-        """A sprite's usual colour: if it has several, one that no other sprite ever takes."""
+        """A sprite's usual colour, or None if the scenery has it too.
+
+        Ghosts all turn one colour when edible, so a colour that another sprite takes comes last.
+        """
         looks = self._looks(mover)
         shared = {c for m in (self.player, *self.others) if m is not mover for c in self._looks(m)}
-        return max(looks, key=lambda c: (c not in shared and looks[c] > 2, looks[c]), default=None)
+        shared.discard(None)
+        return max(looks, key=lambda c: (c not in shared and looks[c] > 2, looks[c]))
 
-    def _looks(self, mover: Mover) -> Counter[int]:
-        chief = (self.chief_colour(sighting.colours) for sighting in mover.sightings)
-        return Counter(colour for colour in chief if colour is not None)
+    def _looks(self, mover: Mover) -> Counter[int | None]:
+        return Counter(self.chief_colour(sighting.colours) for sighting in mover.sightings)
 
     def shows(self, sprite: Sprite, colour: int) -> tuple[int, int]:
         """How many of the legs' last pictures have the colour where RAM puts the sprite, of those
