@@ -80,7 +80,7 @@ PAGES = {
             "play --model always-up --vary-start",
             "play --model smolvlm-256m --max-tokens 32 --vary-start --rollouts 2",
             "play --model random --protocol atari-gpt",
-            "play --model smolvlm-500m --max-tokens 48 --protocol atari-gpt --turns 8 --rollouts 2",
+            "play --model smolvlm-500m --protocol atari-gpt --max-tokens 48 --turns 8 --rollouts 2",
         ],
     ),
 }

@@ -18,6 +18,8 @@ from scipy.stats import norm, spearmanr
 
 import framebench
 from framebench.files.cards import table
+from framebench.runs.locking import locked
+from framebench.runs.play.match import make_match, play_match
 
 RESULTS = Path(__file__).resolve().parent.parent / "results"
 GAMES = {"ms-pacman": "standard", "maze-chase": "maze-chase"}
@@ -68,18 +70,22 @@ def measure(name: str, real: bool, game: str, args: argparse.Namespace, scratch:
         out=out("frames"),
     ).run
     rollouts = args.real_rollouts if real else args.rollouts
-    played = framebench.play(
-        name, game, rollouts=rollouts, vary_start=True, max_tokens=tokens, out=out("play")
-    )
-    lines, outcomes = list(run.scores()), played.summary.players[0].rollouts
+    # As `framebench.play`, less the two reference players, which would triple the time.
+    options = {"rollouts": rollouts, "vary_start": True, "max_tokens": tokens, "out": out("play")}
+    match = make_match(name, game, "snes", options)
+    with locked(match.folder):
+        played, stopped = play_match(match, lambda *_: None, lambda _: None)
+    if stopped or not all(rollout.ended for rollout in played):
+        sys.exit(f"{name} did not finish its games of {game}: {stopped}")
+    lines = list(run.scores())
     print(f"{game}: {name}", file=sys.stderr)
     return Player(
         name,
         real,
         {m: {s.frame_id: s.metrics[m] for s in lines if m in s.metrics} for m in METRICS},
         {line.frame_id: line.episode for line in lines},
-        [outcome.score or 0 for outcome in outcomes],
-        [outcome.turns for outcome in outcomes],
+        [rollout.turns[-1].score or 0 for rollout in played],
+        [len(rollout.turns) for rollout in played],
     )
 
 
@@ -189,7 +195,7 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=400)
     parser.add_argument("--rollouts", type=int, default=12)
     parser.add_argument("--real", nargs="*", default=[], metavar="MODEL")
-    parser.add_argument("--real-frames", type=int, default=16)
+    parser.add_argument("--real-frames", type=int, default=12)
     parser.add_argument("--real-rollouts", type=int, default=2)
     parser.add_argument("--max-tokens", type=int, default=32, help="for the real models")
     args = parser.parse_args()
