@@ -69,9 +69,7 @@ PAGES = {
     ),
     "atari-gpt": (
         "Atari-GPT's four categories on seven games",
-        [
-            "eval --model smolvlm-500m --max-tokens 64 --dataset atari-7 --tasks atari-gpt --limit 21"
-        ],
+        [f"eval --model smolvlm-500m --max-tokens 64 {SEVEN}"],
     ),
     "play": (
         "Play under both protocols",

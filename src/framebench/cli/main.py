@@ -34,6 +34,7 @@ COMMANDS = {
     "list": ("listing", "list the games, models, tasks, views or recipes"),
     "completion": ("completion", "print the shell code for tab completion"),
 }
+_RESUMABLE = ("capture", "eval", "diagnose", "play")
 
 
 def build_parser(configured: Sequence[str] = tuple(COMMANDS)) -> argparse.ArgumentParser:
@@ -77,7 +78,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         say("error: A path starts with ~NAME, and there is no such user. Write ~/NAME or ./~NAME.")
         return 2
     except KeyboardInterrupt:
-        say("Interrupted. What was finished is kept: the same command resumes.")
+        resumes = " What was finished is kept: the same command resumes."
+        say("Interrupted." + resumes * any(word in _RESUMABLE for word in words[:1]))
         return 1
     except BrokenPipeError:
         # The reader has gone; without this, Python complains again when it flushes at exit.

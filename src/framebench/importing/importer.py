@@ -75,7 +75,7 @@ def import_frames(
     source = GameSource(
         art=GAMES.get(first.game if first.game in GAMES.names() else GENERIC_GAME).art,
         private_memory=True,
-        profile=memory_map and dump_profile(memory_map),
+        profile=dump_profile(memory_map) if memory_map else None,
     )
     dataset = write_dataset(
         folder,

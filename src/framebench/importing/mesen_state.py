@@ -123,7 +123,7 @@ def _picture(stream: _Bytes) -> Picture:
     if not np.array_equal(native.repeat(step, 0).repeat(step, 1), rows):
         raise InputError("shows a high-resolution screen. Save one during play, at 256x224.")
     five_bits = np.stack([native >> shift & 31 for shift in (0, 5, 10)], axis=-1)
-    return (five_bits << 3 | five_bits >> 2).astype(np.uint8)
+    return np.asarray(five_bits << 3 | five_bits >> 2, np.uint8)
 
 
 def _inflate(packed: bytes, size: int) -> bytes:
