@@ -2,4 +2,4 @@ description: Alien's first maze, with eggs, open directions and aliens.
 game: alien
 frames: 200
 seed: 0
-digest: 01ca8f5cf9109512c2b6b2edabef94020a0bf469df35b9d3bda258c9dcd675c9
+digest: 49d268e80ab338eee7c3d2d81f270dbd3d64b512aec0e1291b1e41fc1050e301

@@ -2,4 +2,4 @@ description: The seven Atari-GPT games in turn, so any multiple of seven frames 
 games: [ms-pacman, alien, breakout, frogger, pong, seaquest, space-invaders]
 frames: 210
 seed: 0
-digest: c0080f928e5c72db3f2616c027206e73e34716fcc9a43179e6c4d0cfaa24c2d2
+digest: 6d78eaf47d689a80bb48bcada22a2bf3cc08d35eeb21827057446a9f591380cf

@@ -6,7 +6,7 @@ import pytest
 
 from framebench.capture.moments import to_moment
 from framebench.games.alien import pixels
-from framebench.games.alien.machine import Alien
+from framebench.games.alien.machine import SPRITE_X, SPRITE_Y, Alien
 from framebench.games.alien.maze import EGG_PLACES, the_maze
 from framebench.games.arcade.coverage import unselected
 from framebench.games.scene import DIRECTIONS, OPPOSITE
@@ -72,3 +72,25 @@ def test_its_own_check_names_a_wrong_wall_or_egg(machine, frames):
         moment = to_moment(replace(frame, **changes))
         machine.draw(moment.replay)
         assert {found.kind for found in machine.check(moment)} == {kind}
+
+
+@pytest.mark.parametrize("edible", [True, False])
+def test_meeting_an_alien_is_a_loss_only_if_it_is_not_edible(machine, edible):
+    machine.start()
+    machine.step("noop", 60)
+
+    def put(slot, onto):
+        ram = machine.emulator.ram()
+        for place in (SPRITE_X, SPRITE_Y):
+            machine.write(place + slot, [ram[place + onto]])
+
+    if edible:
+        put(3, onto=4)  # the player and the pulsar
+        machine.step("noop", 12)
+    lives, score = machine.lives(), machine.score()
+    put(next(slot for slot in range(3) if machine.emulator.ram()[SPRITE_Y + slot]), onto=3)
+    machine.step("noop", 12)
+    ram = machine.emulator.ram()
+    assert (machine.live(ram), machine.doomed(ram)) == (False, not edible)
+    machine.step("noop", 70)
+    assert (machine.lives() == lives, machine.score() - score >= 500) == (edible, edible)

@@ -17,6 +17,7 @@ from framebench.games.playouts import each_action
 from framebench.games.scene import DIRECTIONS, OPPOSITE, STEP, GameObject, Pellet, Scene
 from framebench.pictures import Picture
 
+PLAYER_SHAPE = 38
 CLOCK, DIGITS, HEADING, EGGS, EATEN, EDIBLE_TIME, ALIEN_COLOUR = 2, 3, 14, 65, 91, 104, 117
 # One byte each for the three aliens, the player, the pulsar and the prize. Y counts up from below.
 SPRITE_Y, SPRITE_X = 42, 49
@@ -82,7 +83,8 @@ class Alien(Arcade):
         return ram[HEADING] < len(_HEADINGS) and not 0 < ram[EDIBLE_TIME] <= _BLINKS_BELOW
 
     def doomed(self, ram: bytes) -> bool:
-        return ram[HEADING] == _STOPPED
+        """The game also stops when an edible alien is caught, but then the player is blanked."""
+        return ram[HEADING] == _STOPPED and ram[PLAYER_SHAPE] > 0
 
     def score(self) -> int:
         """Five digits, each kept as the offset of its glyph, and a fixed nought."""
