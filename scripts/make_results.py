@@ -22,10 +22,6 @@ FEW = "--tasks open-directions,move --limit 4 --max-tokens 16"
 SERVED = f"smolvlm-256m-float32 --base-url http://127.0.0.1:{PORT}/v1 --concurrency 1 {FEW}"
 TWINS = "--dataset twins --tasks open-directions,move --limit 24"
 SEVEN = "--dataset atari-7 --tasks atari-gpt --limit 21"
-RANKED = (
-    "--answers likelihood --tasks open-directions,move --limit 24 "
-    "--preprocess blind,mark-walls,mark-sham,state-text"
-)
 
 PAGES = {
     "baselines": (
@@ -49,10 +45,6 @@ PAGES = {
     "smolvlm-500m": (
         "SmolVLM2-500M: diagnosis and twins",
         [f"diagnose {LARGER} --limit 16", f"eval {LARGER} {TWINS}"],
-    ),
-    "likelihood": (
-        "SmolVLM2-500M by likelihood",
-        [f"diagnose --model smolvlm-500m {RANKED}"],
     ),
     "back-ends": (
         "SmolVLM-256M through every back end",
