@@ -21,7 +21,7 @@ SMALL, LARGER = (f"--model smolvlm-{size} --max-tokens 96" for size in ("256m", 
 FEW = "--tasks open-directions,move --limit 4 --max-tokens 16"
 SERVED = f"smolvlm-256m-float32 --base-url http://127.0.0.1:{PORT}/v1 --concurrency 1 {FEW}"
 TWINS = "--dataset twins --tasks open-directions,move --limit 24"
-SEVEN = "--dataset atari-7 --tasks atari-gpt --limit 21"
+SEVEN = "--dataset atari-7 --tasks atari-gpt --history 1 --limit 21"
 
 PAGES = {
     "baselines": (
