@@ -4,8 +4,9 @@ aliases: [Breakaway IV]
 relatives: [Super Breakout, Arkanoid, Brick Breaker]
 description: >
   The game is Breakout on the Atari 2600. The player is the red paddle, the ball is a small
-  rectangle and the bricks form coloured rows. A ball that gets past the paddle costs a life. The
-  paddle is standing still; one move shifts it by about one and a half times its full length.
+  rectangle and the bricks form coloured rows. A ball that gets past the paddle costs a life.
+timing: >
+  The paddle is standing still; one move shifts it by about one and a half times its full length.
 objects:
   player:
     one: player

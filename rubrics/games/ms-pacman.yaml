@@ -11,6 +11,7 @@ description: >
   The game is Ms. Pac-Man on the Atari 2600. The player is the golden figure with a mouth; yellow
   ones outside the maze are spare lives. Pellets are small dashes in the corridors. A ghost may be
   red, pink, greenish cyan or orange, and turns blue while edible.
+# A `timing` sentence may follow, on what one move does in a captured frame. Play leaves it out.
 # Added to the description, by the frame's `maze`.
 mazes:
   0: Walls and pellets are salmon, on dark blue.

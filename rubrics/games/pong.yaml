@@ -4,8 +4,10 @@ aliases: [Video Olympics, Pong Sports]
 relatives: [Tennis, Table Tennis, Ping Pong]
 description: >
   The game is Pong on the Atari 2600. The player is the green paddle, the opponent is the orange
-  paddle and the ball is white. A ball that gets past the player costs a point. The player's
-  paddle is standing still; one move shifts it by about one and a half times its length.
+  paddle and the ball is white. A ball that gets past the player costs a point.
+timing: >
+  The player's paddle is standing still; one move shifts it by about one and a half times its
+  length.
 objects:
   player:
     one: player

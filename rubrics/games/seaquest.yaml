@@ -2,10 +2,12 @@ format: 1
 title: Seaquest
 relatives: [Sub Hunt, Polaris, Sea Hunt]
 description: >
-  The game is Seaquest on the Atari 2600. The player is the yellow submarine, whose tower is
-  nearer its bow, and its shot is a yellow line. Sharks come in bright colours, enemy submarines
-  and the patrol boat on the surface are grey, and divers and enemy torpedoes are blue. Touching
-  anything but a diver costs a life. One move carries the player twice its own length.
+  The game is Seaquest on the Atari 2600. The player is the yellow submarine, whose tower is nearer
+  its bow, and its shot is a yellow line. Sharks come in bright colours, enemy submarines and the
+  patrol boat on the surface are grey, and divers and enemy torpedoes are blue. Touching anything
+  but a diver costs a life.
+timing: >
+  One move carries the player twice its own length.
 objects:
   player:
     one: player

@@ -2,10 +2,12 @@ format: 1
 title: Space Invaders
 relatives: [Galaxian, Galaga, Demon Attack, Phoenix]
 description: >
-  The game is Space Invaders on the Atari 2600. The player is the green cannon. Invaders are
-  olive, shields are orange, a saucer is purple and a shot is a thin grey line. A falling shot
-  that hits the cannon costs a life, and cannot be shot down. One move shifts the cannon by about
-  its own width, and in that time a shot falls by twice its own length.
+  The game is Space Invaders on the Atari 2600. The player is the green cannon. Invaders are olive,
+  shields are orange, a saucer is purple and a shot is a thin grey line. A falling shot that hits
+  the cannon costs a life, and cannot be shot down.
+timing: >
+  One move shifts the cannon by about its own width, and in that time a shot falls by twice its own
+  length.
 objects:
   player:
     one: player

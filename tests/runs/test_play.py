@@ -75,6 +75,7 @@ def test_the_atari_gpt_protocol_shows_two_earlier_frames_and_replies(provider):
     assert roles(last) == ["user", "assistant", "user", "assistant", "user"]
     assert last.pictures[:2] == before.pictures[1:]
     assert f"turn {before.number}" in last.text
+    assert "green paddle" in last.text and "standing still" not in last.text
     assert {(t["status"], t["action"]) for t in lines("game/turns.jsonl")} == {("ok", "up")}
 
 

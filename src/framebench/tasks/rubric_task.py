@@ -34,7 +34,7 @@ class RubricTask:
         self.metrics = self.rule.metrics
         self.conversation = conversation
         self.digest = digest
-        self._questions: dict[tuple[str, int | None, Style], Question] = {}
+        self._questions: dict[tuple[str, int | None, Style, bool], Question] = {}
         self._candidates: dict[str, tuple[Answer, ...]] = {}
         self._read_short = lru_cache(maxsize=1024)(self._read)
 
@@ -42,8 +42,8 @@ class RubricTask:
         asked = self.rule.asks(scene, history)
         return self.wording(scene.game, scene.maze, style) if asked else None
 
-    def wording(self, game: str, maze: int | None, style: Style) -> Question:
-        key = (game, maze, style)
+    def wording(self, game: str, maze: int | None, style: Style, in_play: bool = False) -> Question:
+        key = (game, maze, style, in_play)
         if key not in self._questions:
             self._questions[key] = self._word(*key)
         return self._questions[key]
@@ -105,13 +105,13 @@ class RubricTask:
     def describe(self, answer: Answer, game: str) -> str:
         return self.rule.describe(answer, game)
 
-    def _word(self, game: str, maze: int | None, style: Style) -> Question:
+    def _word(self, game: str, maze: int | None, style: Style, in_play: bool) -> Question:
         words = self.lexicon[game]
         described = self.rubric.describe_game and self.rule.may_describe_game
         template = f"{self.rubric.question}\n{self.rubric.styles.get(style, '')}".strip()
         closed = self.candidates(game) if self.rule.closed else ()
         return Question(
-            context=words.context(maze) if described else "",
+            context=words.context(maze, in_play) if described else "",
             text=fill(template, _placeholders(words)),
             max_tokens=self.rubric.max_tokens,
             options=tuple(self.write(answer, style, game) for answer in closed),

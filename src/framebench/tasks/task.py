@@ -51,8 +51,8 @@ class Task(Protocol):
     def question(self, scene: Scene, style: Style, history: int = 0) -> Question | None:
         """None if the labels are missing or the picture cannot answer it."""
 
-    def wording(self, game: str, maze: int | None, style: Style) -> Question:
-        """The question, made from these three alone, so that it cannot give a label away."""
+    def wording(self, game: str, maze: int | None, style: Style, in_play: bool = False) -> Question:
+        """The question, made from these alone, so that it cannot give a label away."""
 
     def read(self, reply: str, finish: Finish, game: str) -> Reading:
         """The answer in a reply. Never a guess, and never with an eye on the labels."""

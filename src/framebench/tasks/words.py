@@ -53,6 +53,8 @@ class Words(Document):
     relatives: Phrases = ()
     original: bool = False
     description: str
+    timing: str = ""
+    """What one move does in a captured frame. In play a move is as long as the protocol says."""
     mazes: dict[int, str] = Field(default_factory=dict)
     objects: dict[Name, ObjectWords] = Field(max_length=12)
     scenery: Phrases = ()
@@ -76,10 +78,10 @@ class Words(Document):
             if kind != "player" and not entry.also_scenery
         ]
 
-    def context(self, maze: int | None) -> str:
+    def context(self, maze: int | None, in_play: bool = False) -> str:
         """The description, with the colours of this maze."""
         colours = "" if maze is None else self.mazes.get(maze, "")
-        return f"{self.description} {colours}".strip()
+        return " ".join(filter(None, (self.description, "" if in_play else self.timing, colours)))
 
 
 class Lexicon:

@@ -100,7 +100,7 @@ def _message(table: Table, frame: Frame, turns: list[Turn]) -> tuple[Message, bo
         shown, shown_raw = table.view.show(frame, options), False
     except CannotShowError:
         shown, shown_raw = VIEWS.get("raw").show(frame, options), True
-    question = table.task.wording(table.game.name, frame.maze, rules.prompt)
+    question = table.task.wording(table.game.name, frame.maze, rules.prompt, in_play=True)
     said = []
     if rules.past_moves and turns:
         moves = ", ".join(turn.action for turn in turns[-rules.past_moves :])
