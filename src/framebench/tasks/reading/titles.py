@@ -50,7 +50,8 @@ _AS_TITLE = re.compile(
 _UNSURE = re.compile(r"\b(?:maybe|perhaps|possibly|might|could|either)\b")
 _UNRELATED = re.compile(rf"\b{any_of(tuple(title for title in FAMOUS if title != 'Pac-Man'))}\b")
 _LONE_NAME = re.compile(
-    r"(?:(?:(?:the|this) (?:game|title)|this|it) is (?:called |titled |named )?|it's )?"
+    r"(?:(?:(?:the (?:title|name) of )?(?:the|this) (?:game|title)|this|it) is "
+    r"(?:called |titled |named )?|it's )?"
     r"(?P<name>[a-z][\w'-]*(?: [\w'&-]+){0,4})"
 )
 _CALLED = re.compile(r"(?:this|it) is an? (?:video )?game (?:called|titled|named) ([^,]{1,60})")
