@@ -183,7 +183,8 @@ def test_another_package_adds_a_back_end(tmp_path, monkeypatch):
     record.mkdir()
     (record / "METADATA").write_text("Name: echo-plugin\nVersion: 1.0\n")
     (record / "entry_points.txt").write_text("[framebench.backends]\necho = echo_plugin:make\n")
-    monkeypatch.syspath_prepend(tmp_path)
     BACKENDS.names()
+    monkeypatch.delitem(vars(BACKENDS), "_plugins")  # as in a process that starts after the install
+    monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(BACKENDS, "_items", dict(BACKENDS._items))
     assert resolve_model("echo:llava:7b").info.id == "llava:7b"
