@@ -56,6 +56,13 @@ def test_the_snes_protocol_shows_one_picture_and_ends_at_the_first_lost_life(pro
         assert film.size == (160, 210) and film.n_frames > 20
 
 
+def test_no_scale_is_given_between_references_that_are_not_clearly_apart(provider):
+    play(provider, "--protocol", "atari-gpt", "--rollouts", 2, "--turns", 8)
+    _, floor, ceiling = summary("game")["players"]
+    assert floor["score"]["value"] < ceiling["score"]["value"]
+    assert summary("game")["normalised_score"] is None
+
+
 def test_the_score_is_what_the_moves_earn_from_the_start_state(provider):
     play(provider, "--rollouts", 1, "--turns", 8)
     turns = lines("game/turns.jsonl")

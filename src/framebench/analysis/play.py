@@ -63,7 +63,7 @@ class PlaySummary(Record):
     players: list[Player]
     """The model, random play, and the seeded player."""
     normalised_score: float | None
-    """0 at random play's mean score, 1 at the seeded player's."""
+    """0 at random play's mean score, 1 at the seeded player's; None unless they clearly differ."""
     warnings: list[str]
 
 
@@ -73,7 +73,7 @@ def summarise_play(
     model = _player(info.model.name, rollouts)
     floor, ceiling = (_player(name, references[name]) for name in (RANDOM, SEEDED))
     normalised = None
-    if model.score and floor.score and ceiling.score and ceiling.score.value > floor.score.value:
+    if model.score and floor.score and ceiling.score and _apart(floor.score, ceiling.score):
         span = ceiling.score.value - floor.score.value
         normalised = (model.score.value - floor.score.value) / span
     return PlaySummary(
@@ -85,13 +85,18 @@ def summarise_play(
     )
 
 
-def mean(values: Sequence[float]) -> Mean:
+def mean(values: Sequence[float], least: float = -math.inf) -> Mean:
     """Values that never vary get no interval: one of no width would claim certainty."""
     centre = statistics.fmean(values)
     if len(set(values)) == 1:
         return Mean(value=centre)
     half = critical(len(values) - 1, ALPHA) * statistics.stdev(values) / math.sqrt(len(values))
-    return Mean(value=centre, low=centre - half, high=centre + half)
+    return Mean(value=centre, low=max(centre - half, least), high=centre + half)
+
+
+def _apart(floor: Mean, ceiling: Mean) -> bool:
+    """Whether the intervals leave a gap. A share of a span that may be noise would mislead."""
+    return floor.high is not None and ceiling.low is not None and floor.high < ceiling.low
 
 
 def _player(name: str, rollouts: Sequence[Rollout]) -> Player:
@@ -104,7 +109,7 @@ def _player(name: str, rollouts: Sequence[Rollout]) -> Player:
         rollouts=outcomes,
         distinct_games=len({tuple((t.action, t.score) for t in r.turns) for r in rollouts}),
         score=mean(scores) if finished and scores else None,
-        turns_survived=mean([each.turns_survived for each in outcomes]) if finished else None,
+        turns_survived=mean([each.turns_survived for each in outcomes], 0) if finished else None,
         wall_hits=sum(turn.wall is True for turn in turns),
         moves_tested_for_walls=sum(turn.wall is not None for turn in turns),
         unreadable=sum(turn.status != "ok" for turn in turns),
