@@ -4,6 +4,12 @@ import shutil
 from pathlib import Path
 
 import framebench
+from framebench.capture.machines import boot
+from framebench.files.records import read_record
+from framebench.games.game import GAMES
+from framebench.runs.journal import Journal
+from framebench.runs.play.rollout import Sitting
+from framebench.runs.play.rules import FORMAT_VERSION, INFO, PlayInfo
 from tests.support.running import lines, scores, summary
 
 HERE = Path(__file__).parent
@@ -26,10 +32,14 @@ def test_a_version_1_run_rescores_and_reports():
     assert "simulated:perception=0.5" in Path("run/report.html").read_text()
 
 
-def test_version_1_play_resumes_without_asking_again():
+def test_version_1_play_opens_and_its_moves_replay():
+    # It need not resume: play under a since reworded rubric is rightly refused as different.
     shutil.copytree(HERE / "play-1", "play")
-    framebench.play("random", "maze-chase", rollouts=1, turns=4, out="play")
-    for name in ("journal.jsonl", "turns.jsonl"):
-        assert lines(Path("play", name)) == lines(HERE / "play-1" / name)
-    kept = summary(HERE / "play-1")
-    assert summary("play")["players"][0] == kept["players"][0]
+    info = read_record(Path("play", INFO), PlayInfo, FORMAT_VERSION)
+    turns = lines("play/turns.jsonl")
+    assert Journal(Path("play")).spending.replies == len(turns) == 4
+    sitting = Sitting(boot(GAMES.get(info.game), framebench.Setup()), info.rules, 0)
+    for turn in turns:
+        sitting.move(turn["action"], turn["status"])
+    assert [turn.score for turn in sitting.rollout.turns] == [turn["score"] for turn in turns]
+    assert summary("play")["players"][0]["rollouts"][0]["score"] == turns[-1]["score"]
