@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from framebench.cli import flags
+from framebench.cli.flags import add_rom_flags
 from framebench.cli.output import printable, progress_bar
 from framebench.errors import InputError
 from framebench.plurals import counted
@@ -30,11 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, metavar="DIR", help="where (default: a new folder in datasets/)")
     add("--overwrite", action="store_true", help="replace the dataset that is in DIR")
     add("--json", action="store_true", help="print the result as JSON")
-    own = parser.add_argument_group("a SNES ROM or core of your own").add_argument
-    own("--rom", type=Path, metavar="FILE", help="a .sfc or .smc file")
-    own("--profile", metavar="FILE", help="its memory map, as a file or a shipped profile's name")
-    own("--state", type=Path, metavar="FILE", help="a state of live play to start from")
-    own("--core", help="the libretro core, by name or file")
+    add_rom_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -3,6 +3,7 @@
 import argparse
 import re
 from collections.abc import Callable
+from pathlib import Path
 
 
 def whole_number(least: int) -> Callable[[str], int]:
@@ -22,3 +23,11 @@ def shard(text: str) -> tuple[int, int]:
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise argparse.ArgumentTypeError(f"expected I/N with I from 1 to N, got {text!r}")
     return int(match[1]), int(match[2])
+
+
+def add_rom_flags(parser: argparse.ArgumentParser) -> None:
+    own = parser.add_argument_group("a SNES ROM or core of your own").add_argument
+    own("--rom", type=Path, metavar="FILE", help="a .sfc or .smc file")
+    own("--profile", metavar="FILE", help="its memory map, as a file or a shipped profile's name")
+    own("--state", type=Path, metavar="FILE", help="a state of live play to start from")
+    own("--core", help="the libretro core, by name or file")

@@ -1,10 +1,9 @@
 """`framebench play`."""
 
 import argparse
-from pathlib import Path
 
 from framebench.cli import model_flags
-from framebench.cli.flags import whole_number
+from framebench.cli.flags import add_rom_flags, whole_number
 from framebench.cli.output import say
 from framebench.cli.running import add_json_flag, working
 
@@ -45,11 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--shots", type=number, metavar="N", help="worked examples before each question")
     add("--shots-from", metavar="DATASET", help="default: the game's recipe")
     model_flags.add_delivery_flags(parser)
-    add = parser.add_argument_group("a SNES ROM or core of your own").add_argument
-    add("--rom", type=Path, metavar="FILE", help="a .sfc or .smc file")
-    add("--profile", metavar="FILE", help="its memory map, as a file or a shipped profile's name")
-    add("--state", type=Path, metavar="FILE", help="a state of live play to start from")
-    add("--core", help="the libretro core, by name or file")
+    add_rom_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:
